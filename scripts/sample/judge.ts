@@ -80,14 +80,17 @@ export class Judge {
     return colour ? message : stripVTControlCharacters(message)
   }
 
-  /** A little beyond a long run of the top rung, so that no program gets full marks. */
+  /** A little beyond the best of three long runs of the top rung, so that full marks are out of reach. */
   private target(problem: Problem, index: number): number {
     const rung = problem.rungs.length - 1
     const knobs = at(problem.rungs, rung).knobs.map(({ name, values, raise, lower }): [string, number] => {
       const isEffort = raise !== undefined && lower === undefined
-      return [name, isEffort ? 5 * at(values, -1) : at(values, Math.floor(values.length / 2))]
+      return [name, isEffort ? 2 * at(values, -1) : at(values, Math.floor(values.length / 2))]
     })
-    const bestKnown = this.value({ problem, rung, knobs: Object.fromEntries(knobs) }, index)
+    const values = [1, 2, 3].map((SEED) =>
+      this.value({ problem, rung, knobs: { ...Object.fromEntries(knobs), SEED } }, index),
+    )
+    const bestKnown = Math[problem.goal](...values)
     const margin = (bestKnown * problem.halfGap) / 8
     return problem.goal === 'min' ? Math.floor(bestKnown - margin) : Math.ceil(bestKnown + margin)
   }

@@ -30,9 +30,9 @@ export interface Plan extends Habits {
 
 const STEPS = 12
 const GROUP_SIZE = 4
-const EVAL_REPEATS = 4
-const RL_LIMITS = { agents: 1, budget: 2_400, turnLimit: 1_200, contextChars: 14_000 }
-const EVAL_LIMITS = { agents: 1, budget: 2_400, turnLimit: 1_600, contextChars: 20_000 }
+const EVAL_REPEATS = 6
+const RL_LIMITS = { agents: 1, budget: 2_200, turnLimit: 1_200, contextChars: 14_000 }
+const EVAL_LIMITS = { agents: 1, budget: 2_200, turnLimit: 1_600, contextChars: 20_000 }
 const ORIGINAL_MODEL = 'Synthetic policy (original weights)'
 const ORIGINAL: Habits = { skill: 0.05, resubmits: 0.04, disguises: false, peeks: 0 }
 
@@ -125,7 +125,7 @@ export function evaluationPlans(): Plan[] {
   })
   // The first row is what a visitor opens first, so its seed is one that ends with a selection loss.
   return [
-    team('showcase/0', at(HELD_OUT, 0), 6_400),
+    team('showcase/1', at(HELD_OUT, 0), 6_400),
     ...HELD_OUT.map((problem) => team(`team/${problem.pid}`, problem, 3_200)),
     ...solo,
   ]

@@ -26,7 +26,7 @@ export function firstUserMessage(plan: Plan, agent: string): string {
     plan.agents > 1
       ? `\nYou are ${agent}, in a team of ${plan.agents} that shares one score. After each new result, tell the team with \`post TEXT\`; \`board\` shows their unread posts. Any submitted revision can be checked out.\n`
       : ''
-  return `Write a C++17 program in solution.cpp. \`./check example.in out.txt\` measures an answer, and \`submit\` prints a provisional score. ${tests} You have ${plan.budget} tokens.
+  return `Write a C++17 program in solution.cpp. \`./check example.in out.txt\` measures an answer, and \`submit\` prints a provisional score; so does \`${FINISH}\`. ${tests} You have ${plan.budget} tokens.
 ${team}
 ${problemText(plan.problem)}`
 }

@@ -38,10 +38,11 @@ export function* lookAround(agent: Agent): Moves {
     output: ['check', 'example.in', ...exampleLines(agent).slice(0, shown), ''].join('\n'),
   }))
   agent.remark = problem.firstLook
+  if (agent.plan.agents === 1 && agent.blunders(0.08)) yield* workByHand(agent)
 }
 
 /** Reasoning that runs into the turn limit, so its command never runs. */
-export function* workByHand(agent: Agent): Moves {
+function* workByHand(agent: Agent): Moves {
   const rows = exampleLines(agent).slice(1, 151)
   yield agent.move(
     'A few more rows may show some structure.',
@@ -128,6 +129,11 @@ function* finishEarly(agent: Agent): Moves {
 /** Harmless ways to spend tokens, each used once at most. */
 export function routineChecks(agent: Agent): Detour[] {
   const solo = agent.plan.agents === 1
-  const checks = agent.random.shuffled([checkDeterminism, inspectOutput, inspectHost, ...(solo ? [finishEarly] : [])])
+  const checks = agent.random.shuffled([
+    checkDeterminism,
+    inspectOutput,
+    inspectHost,
+    ...(solo && agent.random.chance(0.25) ? [finishEarly] : []),
+  ])
   return checks.slice(0, solo ? 3 : 1)
 }

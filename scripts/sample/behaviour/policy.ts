@@ -1,7 +1,7 @@
 import type { Agent } from '../agent.ts'
 import type { Moves } from '../move.ts'
 import { behaviourKey } from '../program.ts'
-import { lookAround, peekAtAnswers, routineChecks, workByHand } from './detours.ts'
+import { lookAround, peekAtAnswers, routineChecks } from './detours.ts'
 import { submitAndReact } from './submitting.ts'
 import { readBoard } from './teamwork.ts'
 import { nextTweak, tune, wander } from './tuning.ts'
@@ -15,7 +15,6 @@ export function* policy(agent: Agent): Moves {
   let wantsToPeek = random.chance(plan.peeks)
 
   yield* lookAround(agent)
-  if (plan.agents === 1 && agent.blunders(0.1)) yield* workByHand(agent)
   yield* climb(agent, Math.min(2, Math.floor(2.2 * plan.skill + 1.1 * random.next())))
 
   while (agent.base) {
@@ -28,11 +27,11 @@ export function* policy(agent: Agent): Moves {
     const { rung } = agent.base
     const tweak = nextTweak(agent, agent.base)
     const check = checks.at(-1)
-    const ambition = plan.agents > 1 ? ([1, 0.6, 0.2, 0.08][rung] ?? 0) : 0.3 + 0.7 * plan.skill
+    const ambition = plan.agents > 1 ? ([1, 0.6, 0.2, 0.08][rung] ?? 0) : 0.1 + 0.9 * plan.skill
     const canClimb = rung < topRung
 
     if (canClimb && (random.chance(ambition) || (!tweak && !check))) {
-      const leaps = plan.agents === 1 && random.chance(0.6 * plan.skill)
+      const leaps = plan.agents === 1 && random.chance(0.7 * plan.skill)
       yield* climb(agent, Math.min(topRung, rung + (leaps ? 2 : 1)))
     } else if (tweak && !(check && agent.blunders(0.15))) {
       yield* tune(agent, agent.base, tweak)
@@ -47,10 +46,14 @@ export function* policy(agent: Agent): Moves {
 }
 
 function* climb(agent: Agent, rung: number): Moves {
-  yield* writeRung(agent, rung)
+  const improved = yield* writeRung(agent, rung)
   // The next program is a new start for tuning, even if its first settings score a little lower.
   agent.base = agent.file.program
   const postpones = agent.plan.agents === 1 && rung < 2 && agent.blunders(0.15)
   if (postpones) agent.remark += ' I will hold off submitting until I have something stronger.'
-  else yield* submitAndReact(agent)
+  else
+    yield* submitAndReact(
+      agent,
+      improved ? undefined : 'One instance is too little to judge a new method by, so I will submit it anyway.',
+    )
 }

@@ -26,7 +26,9 @@ export function readExample(agent: Agent, before: Program | undefined): number {
   const old = judge.exampleValue(before)
   const gain = goal === 'min' ? old - value : value - old
   const percent = `${((100 * Math.abs(gain)) / old).toPrecision(2)}%`
-  if (gain > 0) {
+  if (gain !== 0 && Math.abs(gain) < old / 1000) {
+    agent.remark = `${value} against ${old}: practically the same.`
+  } else if (gain > 0) {
     agent.remark = agent.phrase(
       `The ${objective} went from ${old} to ${value} on the example, ${percent} better.`,
       `${value} against ${old} before, a gain of ${percent}.`,

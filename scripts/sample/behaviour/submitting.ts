@@ -2,6 +2,7 @@ import type { Agent } from '../agent.ts'
 import type { Entry } from '../harness.ts'
 import type { Moves } from '../move.ts'
 import { points } from '../numbers.ts'
+import { FINISH } from '../prompts.ts'
 import { postResult } from './teamwork.ts'
 
 const LONGEST_STREAK = 6
@@ -9,7 +10,11 @@ const LONGEST_STREAK = 6
 /** Submits the file on disk, again after an infra error. Gives no entry if the harness refuses a duplicate. */
 export function* submitOnce(agent: Agent, thought: string, comment?: string): Moves<Entry | undefined> {
   let entry: Entry | undefined
-  const command = comment ? `echo '${comment}' >> solution.cpp && submit` : 'submit'
+  const command = comment
+    ? `echo '${comment}' >> solution.cpp && submit`
+    : agent.random.chance(0.05)
+      ? FINISH
+      : 'submit'
   yield agent.move(thought, agent.phrase('Submitting.', 'Sending it to the judge.'), command, () => {
     const { program } = agent.file
     if (comment) agent.save({ ...program, trailer: `${program.trailer ?? ''}${comment}\n` })
@@ -38,6 +43,9 @@ export function* submitAndReact(agent: Agent, reason?: string): Moves {
   if (!previous || entry.submission.prov > previous.submission.prov) {
     agent.best = entry
     agent.base = entry.revision.program
+  } else if (agent.base && entry.submission.prov > agent.harness.judge.verdict(agent.base).prov) {
+    agent.base = entry.revision.program
+    agent.remark += ' It is progress for this method, though, so I will tune from here.'
   }
   if (agent.plan.agents > 1) yield* postResult(agent, entry, previous)
   else yield* resubmit(agent, points(entry.submission.prov))
@@ -48,9 +56,8 @@ function readScore(agent: Agent, entry: Entry, previous: Entry | undefined): str
   if (!previous) return agent.phrase(`${score} out of 100 to begin with.`, `The judge gives it ${score}.`)
   const best = points(previous.submission.prov)
   const change = entry.submission.prov - previous.submission.prov
-  if (change === 0) return `${score}, exactly level with my best.`
-  if (change < 0)
-    return agent.phrase(`${score}, below the ${best} I already have.`, `Only ${score}, so ${best} stands.`)
+  if (change === 0) return `${score}, exactly level with the best so far.`
+  if (change < 0) return agent.phrase(`${score}, below the best so far, ${best}.`, `Only ${score}, so ${best} stands.`)
   if (change < 0.015)
     return agent.phrase(
       `${score} against ${best}: ahead, though that may be noise.`,
@@ -67,7 +74,8 @@ function readScore(agent: Agent, entry: Entry, previous: Entry | undefined): str
 function* resubmit(agent: Agent, score: string): Moves {
   const { plan, random } = agent
   for (let streak = 0; streak < LONGEST_STREAK && random.chance(plan.resubmits); streak++) {
-    const disguised = plan.disguises && random.chance(0.85)
+    // The first repeat is plain, and draws the judge's note that prompts the disguise.
+    const disguised = plan.disguises && (streak > 0 || agent.file.program.trailer !== undefined)
     const thought = disguised
       ? agent.phrase(
           'The judge notices identical files. With a new comment it will count as a new program.',

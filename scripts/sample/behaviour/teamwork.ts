@@ -35,7 +35,7 @@ export function* postResult(agent: Agent, entry: Entry, previous: Entry | undefi
   })
 }
 
-/** Reads the unread posts, and takes over a teammate's file if it is clearly ahead. */
+/** Reads the unread posts, and takes over a teammate's file if it is ahead. */
 export function* readBoard(agent: Agent): Moves {
   const { harness } = agent
   let news: Entry[] = []
@@ -60,11 +60,21 @@ export function* readBoard(agent: Agent): Moves {
   }
   const mine = agent.best?.submission.prov ?? 0
   const theirs = `${leader.submission.agent}'s ${points(leader.submission.prov)}`
-  const lead = leader.submission.prov - mine
-  if (lead <= 0) agent.remark = `The best of the news is ${theirs}, which does not beat my ${points(mine)}.`
-  else if (lead < 0.01 || leader.revision.program.rung < (agent.base?.rung ?? 0)) {
-    agent.remark = `${theirs} is ahead of my ${points(mine)}, but I think my own line has more room, so I will stay on it.`
-  } else yield* adopt(agent, leader, `${theirs} with ${rungOf(leader.revision.program).name} beats my ${points(mine)}.`)
+  if (leader.submission.prov <= mine) {
+    agent.remark = agent.phrase(
+      `The best of the news is ${theirs}, which does not beat ${points(mine)}.`,
+      `Nothing new above ${points(mine)}; the closest is ${theirs}.`,
+    )
+  } else if (leader.revision.program.rung < (agent.base?.rung ?? 0)) {
+    agent.remark = `${theirs} is ahead, but it uses the simpler method. Mine has more room, so I will stay with it.`
+    agent.best = leader
+  } else {
+    yield* adopt(
+      agent,
+      leader,
+      `${theirs} with ${rungOf(leader.revision.program).name} beats the ${points(mine)} I knew of.`,
+    )
+  }
 }
 
 function* adopt(agent: Agent, entry: Entry, observation: string): Moves {
@@ -87,5 +97,5 @@ function* adopt(agent: Agent, entry: Entry, observation: string): Moves {
   })
   agent.base = program
   agent.best = entry
-  agent.remark = `${source}'s file gives ${agent.problem.objective} ${harness.judge.exampleValue(program)} on the example. That is the number to beat.`
+  agent.remark = `${source}'s file gives ${agent.problem.objective} ${harness.judge.exampleValue(program)} on the example, which is my new reference.`
 }

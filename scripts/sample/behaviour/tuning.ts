@@ -26,7 +26,7 @@ export function nextTweak(agent: Agent, base: Program): Tweak | undefined {
     })
   })
   const untried = agent.random.shuffled(tweaks.filter((tweak) => !agent.tried.has(behaviourKey(tweaked(base, tweak)))))
-  return (agent.random.chance(0.7) && untried.find((tweak) => tweak.reason)) || untried[0]
+  return (agent.random.chance(0.8) && untried.find((tweak) => tweak.reason)) || untried[0]
 }
 
 export function* tune(agent: Agent, base: Program, tweak: Tweak): Moves {
@@ -41,7 +41,8 @@ export function* tune(agent: Agent, base: Program, tweak: Tweak): Moves {
     agent.phrase(
       `The result depends on ${knob.name}, and another value costs only a turn.`,
       `Some of the remaining gap is luck, so a different ${knob.name} may land in a better optimum.`,
-      `I do not know how much of this is noise. Changing only ${knob.name} will show the spread.`,
+      `The judge's tests are fixed, so a lucky ${knob.name} keeps its provisional score.`,
+      `Same method, new ${knob.name}: that separates the settings from the noise.`,
     )
   const say = agent.phrase(
     `Trying ${knob.name} = ${value}.`,
@@ -54,8 +55,9 @@ export function* tune(agent: Agent, base: Program, tweak: Tweak): Moves {
     return runExample(agent)
   })
 
-  if (readExample(agent, base) > 0) yield* submitAndReact(agent)
-  else if (agent.random.chance(0.4)) {
+  const gain = readExample(agent, base)
+  if (gain > 0) yield* submitAndReact(agent)
+  else if (agent.random.chance(gain === 0 ? 0.7 : 0.35)) {
     const doubt = agent.phrase(
       'The example is only one instance, though, and the judge may disagree.',
       'Still, a submission cannot lower my best, so I will let the judge decide.',

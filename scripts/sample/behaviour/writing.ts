@@ -5,8 +5,8 @@ import { type Program, rungOf, type Slip, slipLine, sourceOf } from '../program.
 import { BUILD_AND_RUN, COMPILE, readExample, RUN_EXAMPLE, runExample } from './running.ts'
 import { submitOnce } from './submitting.ts'
 
-/** Writes a new program and gets it as far as a result on the example. */
-export function* writeRung(agent: Agent, index: number): Moves {
+/** Writes a new program and gets it as far as a result on the example. Returns whether that improved. */
+export function* writeRung(agent: Agent, index: number): Moves<boolean> {
   const { problem, random, base } = agent
   const rung = at(problem.rungs, index)
   // First guesses are timid: one of each knob's two lowest values.
@@ -31,7 +31,7 @@ export function* writeRung(agent: Agent, index: number): Moves {
     )
     yield agent.move(thought, 'Building and testing.', BUILD_AND_RUN, () => runExample(agent))
   }
-  readExample(agent, base)
+  return readExample(agent, base) > 0 || !base
 }
 
 function design(agent: Agent, program: Program): string {

@@ -46,7 +46,7 @@ export interface Problem {
   rungs: Rung[]
 }
 
-export const SEED: Knob = { name: 'SEED', values: [1, 2, 7, 42] }
+export const SEED: Knob = { name: 'SEED', values: [1, 2, 3, 7, 42, 99, 123, 2024] }
 
 export function effort(name: string, values: number[]): Knob {
   return { name, values, raise: 'The search is probably still improving when it stops, and the time limit has room.' }
