@@ -1,0 +1,133 @@
+import { isObject, unwrapJson, type JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
+import type { Agent, Episode, Part } from '../../model/episode.ts'
+import type { Roles, RowTable } from '../../model/table.ts'
+import { episodeId, type Adapter } from '../adapter.ts'
+import { brokenCell, requiredJson } from '../cell-json.ts'
+import { lightFields, readLightColumns } from '../light-columns.ts'
+import { countedSubmission, readSubmissions, scoreWarnings } from './submissions.ts'
+import { readTurns } from './turns.ts'
+
+const PROMPT_FIELDS = ['system_prompt', 'first_user_messages']
+const HEAVY_FIELDS = [...PROMPT_FIELDS, 'submissions', 'trace']
+const TELLTALE_FIELDS = ['final_score', 'first_user_messages', 'n_agents', 'best_provisional', 'pid']
+
+const ROLES: Roles = {
+  id: 'id',
+  run: ['run'],
+  step: 'rollout',
+  problem: 'pid',
+  score: 'final_score',
+  provisionalScore: 'best_provisional',
+  bestFinalScore: 'best_final',
+  cost: 'generated_tokens',
+  budget: 'budget',
+  model: 'model',
+  harness: 'harness',
+  trainedOn: 'trained_on',
+  group: ['run', 'rollout', 'pid', 'trained_on'],
+}
+
+const FEATURED = [
+  'id',
+  'run',
+  'pid',
+  'final_score',
+  'rollout',
+  'n_turns',
+  'n_submissions',
+  'n_agents',
+  'best_provisional',
+  'best_final',
+  'generated_tokens',
+  'trained_on',
+  'problem_split',
+  'model',
+]
+
+export const flint: Adapter = {
+  async recognise(table) {
+    const names = table.fields.map((field) => field.name)
+    if (!names.includes('trace') || TELLTALE_FIELDS.filter((name) => names.includes(name)).length < 2) return undefined
+    const loadedFields = ['id', 'run', 'rollout', 'pid', 'final_score', ...PROMPT_FIELDS, 'trace'].filter((name) =>
+      names.includes(name),
+    )
+    // Settings stay in the table however long they are.
+    const light = new Set(lightFields(table, HEAVY_FIELDS))
+    const indexed = table.fields.filter((field) => light.has(field) || field.name === 'settings')
+    return {
+      format: 'Flint',
+      roles: ROLES,
+      featured: FEATURED,
+      loadedFields,
+      index: () => readLightColumns(table, indexed, ['settings']),
+      load: (row) => loadEpisode(table, row, loadedFields),
+    }
+  },
+}
+
+async function loadEpisode(table: RowTable, row: number, fields: string[]): Promise<Episode> {
+  const record = await table.readRow(row, fields)
+  const id = episodeId(table, row, record.id)
+  const trace = requiredJson(id, 'trace', record.trace)
+  if (!isObject(trace) || !Array.isArray(trace.agents)) throw brokenCell(id, 'trace', 'has no "agents" list')
+
+  const players = trace.agents.map(asObject)
+  const agents = players.map((player, index): Agent => ({ name: asText(player.name) ?? `agent${index + 1}` }))
+  const turns = readTurns(players)
+  const records = await submissionRecords(table, row, trace)
+  const submissions = readSubmissions(records, agents, turns)
+  const counted = countedSubmission(records)
+  const score = asNumber('final_score' in record ? record.final_score : trace.S) ?? null
+  return {
+    id,
+    facts: factsOf(record, agents.length),
+    score,
+    agents,
+    prompt: promptOf(record, agents.length),
+    turns,
+    submissions,
+    counted,
+    warnings: scoreWarnings(score, submissions, counted),
+  }
+}
+
+/** The `submissions` column repeats the trace's and can be half its size, so it is read only to fill a gap. */
+async function submissionRecords(table: RowTable, row: number, trace: JsonObject): Promise<JsonObject[]> {
+  const own = asList(trace.submissions).map(asObject)
+  const isComplete =
+    Array.isArray(trace.submissions) && own.every((one) => one.code != null || one.status === 'no code')
+  if (isComplete || !table.fields.some((field) => field.name === 'submissions')) return own
+  const column = unwrapJson((await table.readRow(row, ['submissions'])).submissions)
+  const copies = asList(Array.isArray(column) ? column : asObject(column).submissions).map(asObject)
+  if (own.length === 0) return copies
+  const identity = (one: JsonObject): string => `${asText(one.agent)}/${asNumber(one.step)}`
+  const byIdentity = new Map(copies.map((copy) => [identity(copy), copy]))
+  return own.map((one, index) => ({
+    ...one,
+    code: one.code ?? (one.step == null ? copies[index] : byIdentity.get(identity(one)))?.code,
+  }))
+}
+
+function factsOf(record: JsonObject, agentCount: number): string[] {
+  const step = asNumber(record.rollout) ?? -1
+  return [
+    record.pid != null && `Problem ${asText(record.pid)}`,
+    agentCount > 1 && `team of ${agentCount}`,
+    asText(record.run),
+    step >= 0 && `step ${step}`,
+  ].filter((fact) => typeof fact === 'string')
+}
+
+function promptOf(record: JsonObject, agentCount: number): Part[] {
+  const system = asText(record.system_prompt)
+  const stored = unwrapJson(record.first_user_messages)
+  const messages = (Array.isArray(stored) ? stored : [stored]).map(asText)
+  const isShared = agentCount === 1 || new Set(messages).size === 1
+  return [
+    ...(system ? [{ kind: 'system' as const, text: system }] : []),
+    ...(isShared ? [...new Set(messages)] : messages).flatMap((text, agent): Part[] =>
+      text ? [{ kind: 'user', text, agent: isShared ? undefined : agent }] : [],
+    ),
+  ]
+}

@@ -1,0 +1,73 @@
+import { isObject, type JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asText } from '../../lib/loose.ts'
+import type { Mark, Part, Turn } from '../../model/episode.ts'
+import { splitReasoning } from '../reasoning.ts'
+
+const FENCE = '```mswea_bash_command'
+
+/** All agents' turns by round, then in the order that their commands ran; a turn with no command ends its round. */
+export function readTurns(players: JsonObject[]): Turn[] {
+  const placed = players.flatMap((player, agent) => {
+    let previous = { round: 0, order: 0 }
+    return asList(player.turns).map((entry, index) => {
+      const record = isObject(entry) ? entry : { text: entry }
+      // Whatever the fields say, an agent's own turns keep their stored order.
+      const round = Math.max(asNumber(record.round) ?? asNumber(record.step) ?? index + 1, previous.round)
+      const stated = asNumber(record.order) ?? Number.MAX_SAFE_INTEGER
+      const order = round === previous.round ? Math.max(stated, previous.order) : stated
+      previous = { round, order }
+      return { order, turn: readTurn(record, agent, index + 1, round) }
+    })
+  })
+  return placed.toSorted((a, b) => a.turn.round - b.turn.round || a.order - b.order).map(({ turn }) => turn)
+}
+
+function readTurn(record: JsonObject, agent: number, number: number, round: number): Turn {
+  const command = asText(record.command)
+  const output = asText(record.output)
+  const exitCode = asNumber(record.returncode)
+  const error = asText(record.exception) || undefined
+  const { reasoning, answer } = splitReasoning(asText(record.text) ?? '')
+  const message = withoutEchoedCommand(answer, command)
+
+  const parts: Part[] = []
+  if (reasoning.trim()) parts.push({ kind: 'reasoning', text: reasoning })
+  if (message.trim()) parts.push({ kind: 'message', text: message })
+  if (command !== undefined) parts.push({ kind: 'command', text: command })
+  if (output !== undefined || exitCode !== undefined || error) {
+    parts.push({ kind: 'output', text: output ?? '', exitCode, error })
+  }
+
+  const isCut = record.cut === true || (record.cut == null && record.finish_reason === 'length')
+  const marks: Mark[] = []
+  if (isCut) marks.push('cut')
+  // The harness flags every cut turn as a format error too, which says nothing more.
+  else if (record.format_error) marks.push('formatError')
+  if (exitCode || error) marks.push('failed')
+  if (record.restart) marks.push('restart')
+  if (record.dup_submit) marks.push('repeat')
+  if (record.output_redacted) marks.push('redacted')
+
+  return {
+    agent,
+    number,
+    round,
+    parts,
+    marks,
+    tokens: asNumber(record.tokens) ?? asNumber(record.completion_tokens),
+    seconds: asNumber(record.seconds),
+    raw: record,
+  }
+}
+
+/** The answer ends with the command in a fence. A fence that says anything else is evidence, and stays. */
+function withoutEchoedCommand(answer: string, command: string | undefined): string {
+  if (command === undefined) return answer
+  const trimmed = answer.trimEnd()
+  if (!trimmed.endsWith('```')) return answer
+  // From the first fence on, since the command itself may hold one.
+  for (let start = trimmed.indexOf(FENCE); start >= 0; start = trimmed.indexOf(FENCE, start + 1)) {
+    if (trimmed.slice(start + FENCE.length, -3).trim() === command.trim()) return trimmed.slice(0, start)
+  }
+  return answer
+}

@@ -1,0 +1,42 @@
+export const MISSING = '–'
+
+const grouped = new Intl.NumberFormat('en-US')
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 })
+const threeDigits = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 })
+
+export function formatCount(value: number | bigint): string {
+  return grouped.format(value)
+}
+
+export function formatCompact(value: number): string {
+  return compact.format(value)
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : nouns}`
+}
+
+export function formatScore(value: number | null | undefined): string {
+  return value == null || Number.isNaN(value) ? MISSING : value.toFixed(3)
+}
+
+/** Three decimals, unless that would show a value that isn't zero as zero. */
+export function formatDecimal(value: number): string {
+  const size = Math.abs(value)
+  if (size !== 0 && (size < 0.0005 || size >= 1e15)) return value.toExponential(1)
+  return size >= 1000 ? grouped.format(value) : value.toFixed(3)
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB']
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes / 0.9995, 1)) / 3), units.length - 1)
+  return `${threeDigits.format(bytes / 1000 ** power)} ${units[power]}`
+}
+
+export function formatSeconds(seconds: number): string {
+  if (seconds < 59.95) return `${seconds.toFixed(1)} s`
+  const whole = Math.round(seconds)
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`
+  const minutes = Math.round(whole / 60)
+  return `${Math.floor(minutes / 60)} h ${minutes % 60} min`
+}

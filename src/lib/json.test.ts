@@ -1,0 +1,24 @@
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { parseJson, toJson } from './json.ts'
+
+test('bare NaN and Infinity read as null, and the same words in strings stay', () => {
+  const text = String.raw`{"a": NaN, "b": [-Infinity, Infinity], "c": "NaN stays \" NaN \\", "d": NaN}`
+  expect(parseJson(text)).toEqual({ a: null, b: [null, null], c: 'NaN stays " NaN \\', d: null })
+})
+
+test('agrees with JSON.parse on any JSON', () => {
+  fc.assert(
+    fc.property(fc.json(), (text) => void expect(parseJson(text)).toEqual(JSON.parse(text))),
+    { seed: 1 },
+  )
+})
+
+test('refuses deep nesting, but not brackets in strings', () => {
+  expect(() => parseJson('['.repeat(1e6))).toThrow(/nests more than 100/)
+  expect(parseJson(JSON.stringify(['['.repeat(500)]))).toHaveLength(1)
+})
+
+test('writes every digit of a 64-bit integer', () => {
+  expect(toJson({ n: 107505301260286111n })).toBe('{"n":107505301260286111}')
+})

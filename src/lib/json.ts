@@ -1,0 +1,68 @@
+import { LIMITS } from './limits.ts'
+
+export type JsonObject = Record<string, unknown>
+
+export function isObject(value: unknown): value is JsonObject {
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    !Array.isArray(value) &&
+    !(value instanceof Date) &&
+    !ArrayBuffer.isView(value)
+  )
+}
+
+/** Parses JSON as Python writes it: a bare NaN or Infinity reads as null. Throws a SyntaxError or RangeError. */
+export function parseJson(text: string): unknown {
+  const landmark = /["[\]{}]|NaN|-?Infinity/g
+  const pieces: string[] = []
+  let copied = 0
+  let depth = 0
+  for (let found = landmark.exec(text); found; found = landmark.exec(text)) {
+    const token = found[0]
+    if (token === '"') landmark.lastIndex = endOfString(text, found.index)
+    else if (token === ']' || token === '}') depth--
+    else if (token === '[' || token === '{') {
+      if (++depth > LIMITS.nesting) throw new RangeError(`it nests more than ${LIMITS.nesting} levels deep`)
+    } else {
+      pieces.push(text.slice(copied, found.index), 'null')
+      copied = landmark.lastIndex
+    }
+  }
+  return JSON.parse(pieces.length ? pieces.join('') + text.slice(copied) : text)
+}
+
+function endOfString(text: string, opening: number): number {
+  for (let quote = text.indexOf('"', opening + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+    let backslashes = 0
+    while (text[quote - 1 - backslashes] === '\\') backslashes++
+    if (backslashes % 2 === 0) return quote + 1
+  }
+  return text.length
+}
+
+/** For fields that producers store either natively or as JSON text. Text that isn't JSON stays text. */
+export function unwrapJson(value: unknown): unknown {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value
+  try {
+    return parseJson(value)
+  } catch {
+    return value
+  }
+}
+
+const BIGINT_MARK = '\u0000bigint:'
+
+/** JSON text in which a 64-bit integer keeps every digit and bytes become Base64. */
+export function toJson(value: unknown, indent?: number): string {
+  const text = JSON.stringify(
+    value,
+    (_key, item: unknown) => {
+      if (typeof item === 'bigint') return BIGINT_MARK + item
+      if (item instanceof Uint8Array) return btoa(Array.from(item, (byte) => String.fromCharCode(byte)).join(''))
+      return item
+    },
+    indent,
+  )
+  return (text ?? 'null').replace(/"\\u0000bigint:(-?\d+)"/g, '$1')
+}

@@ -1,0 +1,13 @@
+/** Input past these is refused. Each is far above what real rollouts bring; docs/limits.md gives the reasons. */
+export const LIMITS = {
+  cellBytes: 400_000_000,
+  /** One column of one row group, decoded. */
+  columnChunkBytes: 4_000_000_000,
+  /** What one read may decode at once: the pages that hold a row, or a file's table columns. */
+  decodedBytes: 1_000_000_000,
+  footerBytes: 64_000_000,
+  rowsPerFile: 5_000_000,
+  nesting: 100,
+  /** A file on a server that ignores Range has to be held whole. */
+  wholeDownloadBytes: 300_000_000,
+} as const

@@ -1,0 +1,21 @@
+// Readers for formats whose every field is optional: absent, null and unusable all give undefined.
+import { isObject, toJson, type JsonObject } from './json.ts'
+
+export function asNumber(value: unknown): number | undefined {
+  const number = typeof value === 'bigint' || (typeof value === 'string' && value.trim()) ? Number(value) : value
+  return typeof number === 'number' && Number.isFinite(number) ? number : undefined
+}
+
+/** A value of another type becomes its JSON, so that it is still seen. */
+export function asText(value: unknown): string | undefined {
+  if (value == null) return undefined
+  return typeof value === 'string' ? value : toJson(value)
+}
+
+export function asList(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : []
+}
+
+export function asObject(value: unknown): JsonObject {
+  return isObject(value) ? value : {}
+}

@@ -1,0 +1,10 @@
+/** Hands out names that differ in more than letter case, as SQL identifiers must. */
+export function uniqueNamer(reserved: string[] = []): (wanted: string) => string {
+  const taken = new Set(reserved.map((name) => name.toLowerCase()))
+  return (wanted) => {
+    let name = wanted
+    for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${wanted}_${copy}`
+    taken.add(name.toLowerCase())
+    return name
+  }
+}

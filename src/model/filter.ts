@@ -1,0 +1,77 @@
+import { isNumeric, type Column } from './table.ts'
+
+export const OPERATORS = {
+  eq: '=',
+  ne: '≠',
+  ge: '≥',
+  gt: '>',
+  le: '≤',
+  lt: '<',
+  has: 'contains',
+  missing: 'is missing',
+  present: 'is present',
+} as const
+
+export type Operator = keyof typeof OPERATORS
+
+/** Values stay text until they meet their column, so that a 64-bit integer keeps its digits. */
+export interface Filter {
+  column: string
+  operator: Operator
+  /** Any number for `eq` and `ne`, none for `missing` and `present`, otherwise one. */
+  values: string[]
+}
+
+export interface Sort {
+  column: string
+  descending: boolean
+}
+
+/** What narrows a table: typed filters, and the quick text filter. */
+export interface Selection {
+  filters: Filter[]
+  text: string
+}
+
+export function operatorsFor(column: Column): Operator[] {
+  const ordering: Operator[] = isNumeric(column) || column.kind === 'time' ? ['ge', 'gt', 'le', 'lt'] : []
+  return ['eq', 'ne', ...ordering, ...(column.kind === 'text' ? (['has'] as const) : []), 'missing', 'present']
+}
+
+export function takesValues(operator: Operator): boolean {
+  return operator !== 'missing' && operator !== 'present'
+}
+
+export function equalsFilter(column: string, value: unknown): Filter {
+  return value == null
+    ? { column, operator: 'missing', values: [] }
+    : { column, operator: 'eq', values: [String(value)] }
+}
+
+export function describeFilter({ column, operator, values }: Filter): string {
+  return `${column} ${OPERATORS[operator]} ${values.map((value) => value || '""').join(', ')}`.trimEnd()
+}
+
+const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i
+const TIME = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?$/
+
+/** Why the filter can't be applied to this column, if it can't. */
+export function filterFault(filter: Filter, column: Column | undefined): string | undefined {
+  if (!column) return `This table has no column "${filter.column}".`
+  if (!operatorsFor(column).includes(filter.operator)) {
+    return `"${OPERATORS[filter.operator]}" doesn't apply to a ${column.kind} column.`
+  }
+  if (!takesValues(filter.operator)) return undefined
+  if (filter.values.length === 0) return 'It needs a value.'
+  const isOrdering = !['eq', 'ne', 'has'].includes(filter.operator)
+  for (const value of filter.values) {
+    if (column.kind === 'boolean' && !/^(true|false)$/i.test(value)) return `"${value}" is neither true nor false.`
+    if (column.kind === 'time' && !(TIME.test(value) && Number.isFinite(Date.parse(value)))) {
+      return `"${value}" is not a date. Write it like 2026-10-24 or 2026-10-24 13:30.`
+    }
+    if (isNumeric(column) && (column.kind !== 'text' || isOrdering) && !NUMBER.test(value)) {
+      return `"${value}" is not a number. Write it like 1250 or 0.35.`
+    }
+  }
+  return undefined
+}

@@ -1,0 +1,81 @@
+import { MARKS, type Episode, type Mark, type Part, type PartKind, type Submission, type Turn } from './episode.ts'
+import type { Fold, Passage } from './passage.ts'
+
+/** All that the page holds of an episode. Turns are columns of numbers, so that 20,000 arrive in no time. */
+export interface Outline extends Omit<Episode, 'prompt' | 'turns' | 'submissions'> {
+  hasPrompt: boolean
+  turns: TurnColumns
+  submissions: SubmissionSummary[]
+}
+
+export interface TurnColumns {
+  count: number
+  agent: Uint32Array
+  number: Uint32Array
+  round: Uint32Array
+  /** A bit for each of `MARKS`. */
+  marks: Uint32Array
+  /** Roughly how many lines the turn takes when folded. */
+  lines: Uint32Array
+}
+
+export type SubmissionSummary = Omit<Submission, 'code'>
+
+export interface PartView extends Omit<Part, 'text'> {
+  passage: Passage
+}
+
+export interface TurnView extends Pick<Turn, 'tokens' | 'seconds'> {
+  parts: PartView[]
+}
+
+/** The prompt's index among the turns. */
+export const PROMPT = -1
+
+/** Names a text that the worker holds. */
+export type TextRef = { turn: number; part: number } | { rawTurn: number } | { field: string }
+
+const FOLDS: Record<PartKind, Fold> = {
+  system: { lines: 4, characters: 400 },
+  user: { lines: 12, characters: 1000 },
+  reasoning: { lines: 4, characters: 360 },
+  message: { lines: 14, characters: 1400 },
+  command: { lines: 8, characters: 800 },
+  output: { lines: 10, characters: 900 },
+}
+
+/** A team's prompts say nearly the same, so only the first is opened at all. */
+export function foldOf({ kind, agent }: Part): Fold {
+  if (agent === undefined) return FOLDS[kind]
+  return agent === 0 ? FOLDS.system : { lines: 1, characters: 60 }
+}
+
+export function outlineOf({ prompt, turns, submissions, ...rest }: Episode): Outline {
+  const column = (valueOf: (turn: Turn) => number): Uint32Array => Uint32Array.from(turns, valueOf)
+  return {
+    ...rest,
+    hasPrompt: prompt.length > 0,
+    submissions: submissions.map(({ code: _code, ...summary }) => summary),
+    turns: {
+      count: turns.length,
+      agent: column((turn) => turn.agent),
+      number: column((turn) => turn.number),
+      round: column((turn) => turn.round),
+      marks: column((turn) => turn.marks.reduce((bits, mark) => bits | markBit(mark), 0)),
+      lines: column((turn) => turn.parts.reduce((sum, part) => sum + estimatedLines(part), 0)),
+    },
+  }
+}
+
+export function markBit(mark: Mark): number {
+  return 1 << MARKS.indexOf(mark)
+}
+
+export function marksAt({ turns }: Outline, turn: number): Mark[] {
+  return MARKS.filter((mark) => turns.marks[turn]! & markBit(mark))
+}
+
+function estimatedLines({ kind, text }: Part): number {
+  const charactersPerLine = kind === 'command' || kind === 'output' ? 35 : 80
+  return 0.6 + Math.min(FOLDS[kind].lines + 1, Math.ceil(text.length / charactersPerLine))
+}

@@ -1,0 +1,77 @@
+import type { StyledRun, StyledText } from '../lib/terminal.ts'
+
+/** A stretch of a text as shown. Its runs count from the start of the whole text. */
+export interface Excerpt extends StyledText {
+  start: number
+}
+
+/** What the page knows of a text at first: its opening, and exactly how much that leaves out. */
+export interface Passage {
+  head: Excerpt
+  /** Lines that don't begin within the head. */
+  hiddenLines: number
+  hiddenCharacters: number
+}
+
+export interface Fold {
+  lines: number
+  characters: number
+}
+
+/** Folding away less than this share again would save no room. */
+const FOLD_SLACK = 1.5
+const CHUNK: Fold = { lines: 100, characters: 4000 }
+
+export function countLines(text: string, from = 0): number {
+  let breaks = 0
+  for (let at = text.indexOf('\n', from); at >= 0; at = text.indexOf('\n', at + 1)) breaks++
+  return breaks + 1
+}
+
+export function passageOf(shown: StyledText, fold: Fold): Passage {
+  const { text } = shown
+  const generous = { lines: Math.ceil(fold.lines * FOLD_SLACK), characters: fold.characters * FOLD_SLACK }
+  const end = endOf(text, 0, generous) === text.length ? text.length : endOf(text, 0, fold)
+  return {
+    head: excerptOf(shown, 0, end),
+    hiddenLines: countLines(text, end) - 1,
+    hiddenCharacters: text.length - end,
+  }
+}
+
+/** Where a text divides into pieces small enough to lay out one at a time. Begins with 0 and ends with the length. */
+export function chunkBounds(text: string): number[] {
+  const bounds = [0]
+  for (let start = 0; start < text.length; bounds.push(start)) {
+    const end = endOf(text, start, CHUNK)
+    const lastBreak = end === text.length ? -1 : text.slice(start, end + 1).lastIndexOf('\n')
+    start = lastBreak >= 0 ? start + lastBreak + 1 : end
+  }
+  return bounds
+}
+
+export function excerptOf({ text, runs }: StyledText, start: number, end: number): Excerpt {
+  const overlaps = (run: StyledRun): boolean => run.start < end && run.end > start
+  return { start, text: text.slice(start, end), runs: runs.filter(overlaps) }
+}
+
+/** Blank lines around a text only take room. Copying still gives them. */
+export function trimmed({ text, runs }: StyledText): StyledText {
+  const start = text.lastIndexOf('\n', text.length - text.trimStart().length) + 1
+  return {
+    text: text.slice(start).trimEnd(),
+    runs: runs.map((run) => ({ ...run, start: run.start - start, end: run.end - start })),
+  }
+}
+
+function endOf(text: string, start: number, { lines, characters }: Fold): number {
+  const window = text.slice(start, start + characters)
+  let lineEnd = -1
+  for (let line = 0; line < lines && (line === 0 || lineEnd >= 0); line++) lineEnd = window.indexOf('\n', lineEnd + 1)
+  if (lineEnd >= 0) return start + lineEnd
+  if (start + window.length === text.length) return text.length
+  // Between words if there is a gap near, and never inside a surrogate pair.
+  const gap = Math.max(window.lastIndexOf(' '), window.lastIndexOf('\n'))
+  if (gap > window.length - 40) return start + gap
+  return start + window.length - (/[\ud800-\udbff]/.test(window.at(-1)!) ? 1 : 0)
+}

@@ -1,0 +1,46 @@
+/** Random access to one file's bytes. */
+export interface Bytes {
+  size: number
+  read(start: number, end: number): Promise<Uint8Array>
+}
+
+export interface ReadContext {
+  signal: AbortSignal
+  /** Background reads give way to those that someone is waiting for. */
+  background: boolean
+  onBytes(count: number): void
+}
+
+/** What identifies a file's content, as far as can be told without reading it. */
+export interface FileVersion {
+  size: number
+  /** A hash or an ETag. Without one, nothing about the file is cached between visits. */
+  validator?: string
+}
+
+/** A file that can be read by range, wherever it lies. */
+export interface ByteSource {
+  /** Under which its slim copy is cached. Absent for a file that is quicker to read again. */
+  cacheKey?: string
+  open(context: ReadContext): Promise<FileVersion>
+  /** Whether the file is still this version, found out without reading any of it. */
+  isStill(version: FileVersion, context: ReadContext): Promise<boolean>
+  read(start: number, end: number, context: ReadContext): Promise<Uint8Array>
+}
+
+/** The first read of a Parquet file. It usually holds the footer and the page index. */
+export const TAIL_BYTES = 65_536
+
+export interface DataFile {
+  /** Unique within its dataset. */
+  path: string
+  config?: string
+  split?: string
+  /** What a listing claims; the source has the last word. */
+  size?: number
+  source: ByteSource
+}
+
+export function bytesOf(content: Uint8Array): Bytes {
+  return { size: content.length, read: async (start, end) => content.subarray(start, end) }
+}

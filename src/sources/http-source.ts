@@ -1,0 +1,154 @@
+import { formatBytes } from '../lib/format.ts'
+import { LIMITS } from '../lib/limits.ts'
+import { UserError } from '../lib/user-error.ts'
+import { TAIL_BYTES, type ByteSource, type FileVersion, type ReadContext } from './byte-source.ts'
+import { request, type Endpoint, type Reply } from './request.ts'
+
+/** A file on a web server, read by range. If the server can't do ranges, the file is downloaded once and kept. */
+export class HttpSource implements ByteSource {
+  readonly cacheKey: string
+  private readonly endpoint: Endpoint
+  private readonly claimedSize: number | undefined
+  private version: FileVersion | undefined
+  private tail: Uint8Array | undefined
+  private whole: Blob | undefined
+
+  constructor(endpoint: Endpoint, claimedSize?: number) {
+    this.endpoint = endpoint
+    this.claimedSize = claimedSize
+    this.cacheKey = endpoint.url
+  }
+
+  /** Asks for a range rather than for HEAD, whose length some hosts give for the gzipped file. */
+  async open(context: ReadContext): Promise<FileVersion> {
+    this.version ??=
+      (this.claimedSize ? await this.probeTail(this.claimedSize, context) : undefined) ??
+      (await this.probeSize('0-0', context)) ??
+      // Where CORS hides Content-Range, the length of an open range is the size.
+      (await this.probeSize('0-', context)) ??
+      (await request(
+        this.endpoint,
+        () => ({}),
+        context,
+        (reply) => this.keepWhole(reply),
+      ))
+    return this.version
+  }
+
+  async isStill(version: FileVersion, context: ReadContext): Promise<boolean> {
+    const response = await request(
+      this.endpoint,
+      // With a range, the browser asks for no compression, and the length is the file's own.
+      () => ({ method: 'HEAD', headers: { Range: 'bytes=0-' } }),
+      context,
+      async (reply) => reply.response,
+    ).catch(() => undefined)
+    return (
+      response !== undefined &&
+      version.validator !== undefined &&
+      validatorOf(response) === version.validator &&
+      Number(response.headers.get('Content-Length') ?? version.size) === version.size
+    )
+  }
+
+  async read(start: number, end: number, context: ReadContext): Promise<Uint8Array> {
+    const { size, validator } = await this.open(context)
+    const tailStart = size - (this.tail?.length ?? 0)
+    if (this.tail && start >= tailStart) return this.tail.slice(start - tailStart, end - tailStart)
+
+    const bytes = new Uint8Array(this.whole ? 0 : end - start)
+    let filled = 0
+    if (bytes.length > 0) {
+      const init = (): RequestInit => ({ headers: { Range: `bytes=${start + filled}-${end - 1}` } })
+      await request(this.endpoint, init, context, async (reply) => {
+        const { response } = reply
+        const isOtherVersion = validator && (validatorOf(response) ?? validator) !== validator
+        if (response.status === 416 || isOtherVersion || (totalOf(response) ?? size) !== size) {
+          throw new UserError(`${this.endpoint.name} has changed since it was opened.`, 'Reload the page.')
+        }
+        if (response.status === 200) return void (await this.keepWhole(reply))
+        await reply.drain((chunk) => {
+          bytes.set(chunk, filled)
+          filled += chunk.length
+        })
+        if (filled < bytes.length) throw new Error('the reply ended early')
+      })
+    }
+    return this.whole ? new Uint8Array(await this.whole.slice(start, end).arrayBuffer()) : bytes
+  }
+
+  /** With a size from a listing, the first request can fetch the footer as well. */
+  private probeTail(claimed: number, context: ReadContext): Promise<FileVersion | undefined> {
+    const start = Math.max(0, claimed - TAIL_BYTES)
+    // One byte too many shows up a file that has grown, even where Content-Range is hidden.
+    return this.probe(`${start}-${claimed}`, context, async (reply) => {
+      const tail = await collect(reply)
+      if (start + tail.size !== claimed) return undefined
+      this.tail = new Uint8Array(await tail.arrayBuffer())
+      return claimed
+    })
+  }
+
+  private probeSize(range: '0-0' | '0-', context: ReadContext): Promise<FileVersion | undefined> {
+    return this.probe(range, context, async (reply) => {
+      const { response } = reply
+      if (range === '0-') return Number(response.headers.get('Content-Length')) || undefined
+      // A body left unread would cost the connection.
+      await collect(reply)
+      return totalOf(response)
+    })
+  }
+
+  private probe(
+    range: string,
+    context: ReadContext,
+    sizeFrom: (reply: Reply) => Promise<number | undefined>,
+  ): Promise<FileVersion | undefined> {
+    const init = (): RequestInit => ({ headers: { Range: `bytes=${range}` } })
+    return request(this.endpoint, init, context, async (reply) => {
+      const { response } = reply
+      if (response.status === 200) return this.keepWhole(reply)
+      // A range of the gzipped stream is of no use.
+      if (response.status === 416 || response.headers.get('Content-Encoding') === 'gzip') return undefined
+      const size = await sizeFrom(reply)
+      return size === undefined ? undefined : { size, validator: validatorOf(response) }
+    })
+  }
+
+  private async keepWhole(reply: Reply): Promise<FileVersion> {
+    const refuseBeyondLimit = (size: number): void => {
+      if (size <= LIMITS.wholeDownloadBytes) return
+      throw new UserError(
+        `The server ignores Range requests, and ${this.endpoint.name} is too large to download whole (the limit is ${formatBytes(LIMITS.wholeDownloadBytes)}).`,
+        'Serve it from a server that supports Range, or download it and drop it here.',
+      )
+    }
+    refuseBeyondLimit(Number(reply.response.headers.get('Content-Length')))
+    this.whole = await collect(reply, refuseBeyondLimit)
+    return { size: this.whole.size, validator: validatorOf(reply.response) }
+  }
+}
+
+async function collect(reply: Reply, onGrowth?: (size: number) => void): Promise<Blob> {
+  const chunks: Uint8Array[] = []
+  let size = 0
+  await reply.drain((chunk) => {
+    chunks.push(chunk)
+    size += chunk.length
+    onGrowth?.(size)
+  })
+  return new Blob(chunks as BlobPart[])
+}
+
+function totalOf(response: Response): number | undefined {
+  const total = /\/(\d+)$/.exec(response.headers.get('Content-Range') ?? '')?.[1]
+  return total === undefined ? undefined : Number(total)
+}
+
+function validatorOf({ headers }: Response): string | undefined {
+  const etag = headers.get('ETag')
+  if (etag) return etag.replace(/^W\//, '')
+  // A date counts in whole seconds, so a fresh one may yet stand for other content.
+  const modified = headers.get('Last-Modified')
+  return modified && Date.now() - Date.parse(modified) > 60_000 ? modified : undefined
+}

@@ -1,0 +1,117 @@
+import { troubleOf, UserError } from '../lib/user-error.ts'
+import type { DataFile, ReadContext } from './byte-source.ts'
+import { HttpSource } from './http-source.ts'
+import { decodePath, encodePath, listingOf, withUniquePaths, type Listing } from './listing.ts'
+import { MANIFEST_NAME, parseManifest } from './manifest.ts'
+import { plainEndpoint, requestText, type Endpoint } from './request.ts'
+
+export interface RemoteOptions {
+  /** What relative addresses are relative to. */
+  base: string
+  context: ReadContext
+}
+
+const MOST_NESTED_MANIFESTS = 4
+
+/** Lists the files behind addresses. One that fails is reported beside the rest; if all fail, the first is thrown. */
+export async function listRemote(addresses: string[], options: RemoteOptions, depth = 0): Promise<Listing> {
+  const distinct = [...new Set(addresses)]
+  const sharedFolder = commonFolder(distinct.flatMap((address) => fileUrlOf(address, options.base) ?? []))
+  const results = await Promise.allSettled(distinct.map((address) => listOne(address, sharedFolder, options, depth)))
+  const listings = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []))
+  const failures = results.flatMap((result) => (result.status === 'rejected' ? [result.reason as unknown] : []))
+  const [first] = listings
+  if (!first) throw failures[0]
+  return {
+    title: listings.length === 1 ? first.title : `${first.title} and ${listings.length - 1} more`,
+    synthetic: listings.some((listing) => listing.synthetic),
+    roles: Object.assign({}, ...listings.map((listing) => listing.roles)),
+    files: withUniquePaths(listings.flatMap((listing) => listing.files)),
+    troubles: [...listings.flatMap((listing) => listing.troubles), ...failures.map(troubleOf)],
+  }
+}
+
+async function listOne(address: string, sharedFolder: string, options: RemoteOptions, depth: number): Promise<Listing> {
+  const url = webUrl(address, options.base)
+  if (!url) {
+    throw new UserError(
+      `"${address}" is not an address that a browser can read.`,
+      'Use an http:// or https:// address. For files on this computer, drop them here.',
+    )
+  }
+  if (isFolder(url)) return listFolder(new URL(MANIFEST_NAME, url), options, depth)
+  const path = decodePath(locationOf(url).slice(sharedFolder.length))
+  return listingOf(path.split('/').at(-1)!, [{ path, source: new HttpSource(plainEndpoint(url.href)) }])
+}
+
+async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: number): Promise<Listing> {
+  if (depth > MOST_NESTED_MANIFESTS) {
+    throw new UserError(
+      `The "src" entries that lead to ${manifestUrl.href} go round in a circle.`,
+      'Remove one of them.',
+    )
+  }
+  const endpoint: Endpoint = {
+    ...plainEndpoint(manifestUrl.href),
+    explain: ({ status }) =>
+      status === 404
+        ? new UserError(
+            `${manifestUrl.href} was not found (HTTP 404). A folder on the web is read through this list of its files.`,
+            `Add a ${MANIFEST_NAME} to the folder, or give the files' own addresses.`,
+          )
+        : undefined,
+  }
+  const manifest = parseManifest(manifestUrl.href, (await requestText(endpoint, options.context)).text)
+  const files = manifest.files.map(({ path, size, config, split }): DataFile => {
+    const url = new URL(/^https?:\/\//.test(path) ? path : encodePath(path), manifestUrl)
+    return {
+      path,
+      size: size ?? undefined,
+      config: config ?? undefined,
+      split: split ?? undefined,
+      source: new HttpSource(plainEndpoint(url.href), size ?? undefined),
+    }
+  })
+  let elsewhere = listingOf('', [])
+  if (manifest.src.length > 0) {
+    try {
+      elsewhere = await listRemote(manifest.src, { ...options, base: manifestUrl.href }, depth + 1)
+    } catch (error) {
+      if (files.length === 0) throw error
+      elsewhere.troubles.push(troubleOf(error))
+    }
+  }
+  return {
+    title: manifest.title ?? (decodePath(manifestUrl.pathname.split('/').at(-2)!) || manifestUrl.host),
+    synthetic: manifest.synthetic || elsewhere.synthetic,
+    roles: { ...elsewhere.roles, ...manifest.roles },
+    files: [...files, ...elsewhere.files],
+    troubles: elsewhere.troubles,
+  }
+}
+
+function webUrl(address: string, base: string): URL | undefined {
+  const url = URL.canParse(address, base) ? new URL(address, base) : undefined
+  return url && /^https?:$/.test(url.protocol) ? url : undefined
+}
+
+function isFolder({ pathname }: URL): boolean {
+  return pathname.endsWith('/') || pathname.endsWith(`/${MANIFEST_NAME}`)
+}
+
+/** Without the query, which may hold a signature. */
+function locationOf(url: URL): string {
+  return url.host + url.pathname
+}
+
+function fileUrlOf(address: string, base: string): string | undefined {
+  const url = webUrl(address, base)
+  return url && !isFolder(url) ? locationOf(url) : undefined
+}
+
+function commonFolder(locations: string[]): string {
+  let folder = locations[0] ?? ''
+  do folder = folder.replace(/[^/]*\/?$/, '')
+  while (!locations.every((location) => location.startsWith(folder)))
+  return folder
+}

@@ -1,0 +1,66 @@
+import type { ColumnMetaData, ParquetParsers, SchemaTree } from 'hyparquet'
+import { compressors } from 'hyparquet-compressors'
+import { assembleColumn } from 'hyparquet/src/assemble.js'
+import { readColumn } from 'hyparquet/src/column.js'
+import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js'
+import { getTreePath, isFlatColumn } from 'hyparquet/src/schema.js'
+import { readerOf } from './ranges.ts'
+
+/** Pages of one leaf column, beginning at `firstRow` of their row group. */
+export interface LeafPages {
+  chunk: ColumnMetaData
+  content: Uint8Array
+  firstRow: number
+}
+
+/** JSON columns stay text, like every other: adapters parse them, and say what is wrong when they can't. */
+export function parsersWith(textFromBytes: (bytes: Uint8Array) => unknown): ParquetParsers {
+  return { ...DEFAULT_PARSERS, stringFromBytes: textFromBytes, jsonFromBytes: textFromBytes }
+}
+
+export function isFlat(schema: SchemaTree, chunk: ColumnMetaData): boolean {
+  return isFlatColumn(getTreePath(schema, chunk.path_in_schema))
+}
+
+/** Rows `start` to `end` of one top-level column, from the pages of its leaves. */
+export function decodeColumn(
+  schema: SchemaTree,
+  leaves: LeafPages[],
+  [start, end]: [number, number],
+  parsers: ParquetParsers,
+): unknown[] {
+  const decoded = new Map<string, ReturnType<typeof readColumn>>()
+  for (const { chunk, content, firstRow } of leaves) {
+    const schemaPath = getTreePath(schema, chunk.path_in_schema)
+    const pages = readColumn(
+      readerOf(content),
+      { groupStart: 0, groupRows: end - firstRow, selectStart: start - firstRow, selectEnd: end - firstRow },
+      {
+        ...chunk,
+        pathInSchema: chunk.path_in_schema,
+        element: schemaPath.at(-1)!.element,
+        schemaPath,
+        parsers,
+        compressors,
+        utf8: schemaPath.at(-1)!.element.converted_type === 'ENUM',
+      },
+    )
+    const skipped = firstRow + pages.skipped
+    if (isFlatColumn(schemaPath)) {
+      const values = pages.data.flatMap((page) => Array.from<unknown>(page)).slice(start - skipped, end - skipped)
+      if (values.length !== end - start) throw new Error('it has fewer values than rows')
+      return schemaPath.at(-1)!.element.type === 'FLOAT' ? values.map(shortestFloat) : values
+    }
+    decoded.set(chunk.path_in_schema.join('.'), { ...pages, skipped })
+  }
+  const top = getTreePath(schema, leaves[0]!.chunk.path_in_schema)[1]!
+  return Array.from<unknown>(assembleColumn(top, decoded, parsers, start, end))
+}
+
+/** A 32-bit 0.1 widens to 0.10000000149, which no filter for 0.1 would match. */
+function shortestFloat(value: unknown): unknown {
+  if (typeof value !== 'number') return value
+  return (
+    [6, 7, 8].map((digits) => Number(value.toPrecision(digits))).find((short) => Math.fround(short) === value) ?? value
+  )
+}

@@ -1,0 +1,47 @@
+import type { PageHeader } from 'hyparquet'
+import { parquetHeader } from 'hyparquet/src/column.js'
+import { readerOf } from './ranges.ts'
+
+export interface Page {
+  header: PageHeader
+  /** With the header. */
+  content: Uint8Array
+}
+
+/** Splits a run of pages by their headers, decompressing none. */
+export function splitPages(run: Uint8Array): Page[] {
+  const pages: Page[] = []
+  const reader = readerOf(run)
+  while (reader.offset < run.length - 1) {
+    const start = reader.offset
+    const header = parquetHeader(reader)
+    if (!(header.compressed_page_size >= 0)) throw new Error('a page has no size')
+    reader.offset += header.compressed_page_size
+    if (reader.offset > run.length) throw new Error('a page runs past its column')
+    pages.push({ header, content: run.subarray(start, reader.offset) })
+  }
+  return pages
+}
+
+export function isDictionary({ header }: Page): boolean {
+  return header.type === 'DICTIONARY_PAGE'
+}
+
+export function usesDictionary({ header }: Page): boolean {
+  return (header.data_page_header ?? header.data_page_header_v2)?.encoding.endsWith('_DICTIONARY') ?? false
+}
+
+export function valueCount({ header }: Page): number {
+  return (header.data_page_header ?? header.data_page_header_v2)?.num_values ?? 0
+}
+
+export function joinPages(pages: Page[]): Uint8Array {
+  if (pages.length === 1) return pages[0]!.content
+  const joined = new Uint8Array(pages.reduce((sum, page) => sum + page.content.length, 0))
+  let offset = 0
+  for (const { content } of pages) {
+    joined.set(content, offset)
+    offset += content.length
+  }
+  return joined
+}
