@@ -1,0 +1,120 @@
+import { transfer } from '../../lib/rpc.ts'
+import { troubleOf } from '../../lib/user-error.ts'
+import { WorkerClient } from '../../lib/worker-client.ts'
+import { engine } from '../engine-instance.ts'
+import { useDataset, type DatasetState } from './dataset-store.ts'
+import type { DatasetApi, DatasetEvent, DatasetRequest, DatasetSummary } from './dataset.worker.ts'
+import { TableLoader } from './table-loader.ts'
+import { planTables, previewOf, type Shard, type TablePlan } from './tables.ts'
+
+/** Each load makes every view query again, so shards that arrive close together go in together. */
+const LOAD_PAUSE_MS = 250
+
+const loader = new TableLoader(engine)
+let revisions = 0
+
+/** A dataset being read: its worker, and the bookkeeping that turns arriving shards into tables. */
+export class OpenDataset {
+  readonly worker = new WorkerClient<DatasetApi>(
+    new Worker(new URL('./dataset.worker.ts', import.meta.url), { type: 'module' }),
+    'reads the dataset',
+  )
+  readonly listed: Promise<DatasetSummary>
+  private readonly events = new MessageChannel()
+  private readonly shards: Shard[] = []
+  private summary: DatasetSummary | undefined
+  private isReading = true
+  private isClosed = false
+  private isLoading = false
+  private loadedCount = 0
+  private endPause: (() => void) | undefined
+
+  constructor(request: DatasetRequest) {
+    const { port1, port2 } = this.events
+    void loader.load([]).catch(() => {})
+    port1.addEventListener('message', ({ data }: MessageEvent<DatasetEvent>) => this.receive(data))
+    this.listed = this.worker.call((api) => api.open(request, transfer(port2, [port2])))
+    this.listed.then(
+      (summary) => {
+        const { title, synthetic, troubles } = (this.summary = summary)
+        const files = summary.files.map((file) => ({ ...file, isRead: false }))
+        this.update({ phase: 'indexing', title, synthetic, troubles, files })
+        port1.start()
+      },
+      (error: unknown) => this.fail(error),
+    )
+  }
+
+  close(): void {
+    this.isClosed = true
+    this.events.port1.close()
+    this.worker.end()
+  }
+
+  cancel(): void {
+    this.worker.call((api) => api.cancel()).catch((error: unknown) => this.fail(error))
+  }
+
+  /** Goes on after Cancel, and tries failed files again. */
+  resume(): void {
+    this.isReading = true
+    const files = useDataset.getState().files.map((file) => ({ ...file, trouble: undefined }))
+    this.update({ phase: 'indexing', files })
+    this.worker.call((api) => api.index()).catch((error: unknown) => this.fail(error))
+  }
+
+  private update(change: Partial<DatasetState>): void {
+    if (!this.isClosed) useDataset.setState(change)
+  }
+
+  private fail(error: unknown): void {
+    this.update({ phase: 'settled', failure: troubleOf(error) })
+  }
+
+  private receive(event: DatasetEvent): void {
+    if ('bytesRead' in event) return this.update(event)
+    if ('settled' in event) {
+      this.isReading = false
+      this.endPause?.()
+    } else if ('trouble' in event.outcome) {
+      const { files } = useDataset.getState()
+      this.update({ files: files.with(event.file, { ...files[event.file]!, trouble: event.outcome.trouble }) })
+    } else {
+      this.shards.push({ ...this.summary!.files[event.file]!, ...event.outcome, file: event.file })
+      if (this.loadedCount === 0 && !useDataset.getState().tables.some((table) => table.format !== undefined)) {
+        this.publish(planTables(this.shards, this.summary!.roles), undefined)
+      }
+    }
+    this.loadArrivals().catch((error: unknown) => this.fail(error))
+  }
+
+  private async loadArrivals(): Promise<void> {
+    if (this.isLoading) return
+    this.isLoading = true
+    // Waits for DuckDB to start, so that all that arrives meanwhile goes in at once.
+    await engine.execute([], [])
+    while (this.loadedCount < this.shards.length && !this.isClosed) {
+      const count = this.shards.length
+      const plans = planTables(this.shards, this.summary!.roles)
+      await loader.load(plans)
+      this.loadedCount = count
+      this.publish(plans, ++revisions)
+      if (this.isReading) await new Promise<void>((resolve) => setTimeout((this.endPause = resolve), LOAD_PAUSE_MS))
+    }
+    this.isLoading = false
+    if (!this.isReading) this.update({ phase: 'settled' })
+  }
+
+  private publish(plans: TablePlan[], revision: number | undefined): void {
+    const sizes = new Map(plans.flatMap((plan) => plan.shards).map(({ file, size }) => [file, size]))
+    this.update({
+      tables: plans.map((plan) => {
+        const { shards: _shards, ...table } = plan
+        return { ...table, serial: useDataset.getState().serial, revision, preview: previewOf(plan) }
+      }),
+      files: useDataset
+        .getState()
+        .files.map((file, index) => (sizes.has(index) ? { ...file, size: sizes.get(index), isRead: true } : file)),
+    })
+  }
+}

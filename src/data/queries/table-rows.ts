@@ -1,0 +1,75 @@
+import { useQueries, type UseQueryResult } from '@tanstack/react-query'
+import type { Selection, Sort } from '../../model/filter.ts'
+import type { Cell, Column } from '../../model/table.ts'
+import { orderQuery, windowQuery } from '../../sql/rows.ts'
+import type { Table } from '../dataset/dataset-store.ts'
+import type { TableRow } from '../dataset/tables.ts'
+import { engine } from '../engine-instance.ts'
+import { queryClient } from './query-client.ts'
+import { useTableQuery } from './table-query.ts'
+
+const WINDOW_ROWS = 50
+
+/** The selected rows' keys in display order: 8 bytes a row, and enough to count, scroll and find a row. */
+export interface Order {
+  keys: Float64Array
+  /** What these keys answer, which lags behind the link while a query runs. */
+  sql: string
+}
+
+interface WindowQuery {
+  queryKey: unknown[]
+  queryFn(context: { signal: AbortSignal }): Promise<TableRow[]>
+}
+
+function windowOf(table: Table, keys: Float64Array, index: number, columns: Column[]): WindowQuery {
+  const sql = windowQuery(table, keys.subarray(index * WINDOW_ROWS, (index + 1) * WINDOW_ROWS), columns)
+  return {
+    queryKey: ['window', table.serial, sql],
+    queryFn: async ({ signal }) =>
+      (await engine.rows(sql, { signal })).map(([key, id, ...cells]) => ({
+        key: key as number,
+        id: id as string,
+        cells: new Map(columns.map(({ name }, position) => [name, cells[position] as Cell])),
+      })),
+  }
+}
+
+export function useOrder(
+  table: Table,
+  selection: Selection,
+  sort: Sort | undefined,
+  columns: Column[],
+): UseQueryResult<Order> {
+  const sql = orderQuery(table, selection, sort)
+  return useTableQuery(table, [sql], async (signal) => {
+    const keys = await engine.numbers(sql, { signal })
+    // The first screenful comes with the order, so that sorting never flashes empty rows.
+    if (keys.length > 0) await queryClient.prefetchQuery(windowOf(table, keys, 0, columns))
+    return { keys, sql }
+  })
+}
+
+/** The rows at positions `first` to `last`, by key, as far as they have arrived. */
+export function useRows(
+  table: Table,
+  keys: Float64Array | undefined,
+  [first, last]: [number, number],
+  columns: Column[],
+): Map<number, TableRow> {
+  const queries: WindowQuery[] = []
+  for (
+    let index = Math.floor(first / WINDOW_ROWS);
+    keys && index * WINDOW_ROWS <= Math.min(last, keys.length - 1);
+    index++
+  ) {
+    queries.push(windowOf(table, keys, index, columns))
+  }
+  const fetched = useQueries({ queries }).flatMap((result) => result.data ?? [])
+  return new Map([...table.preview, ...fetched].map((row) => [row.key, row]))
+}
+
+export async function idOfRow(table: Table, key: number): Promise<string> {
+  const [row] = await engine.rows(windowQuery(table, [key], []))
+  return row![1] as string
+}

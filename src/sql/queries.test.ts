@@ -1,0 +1,124 @@
+import fc from 'fast-check'
+import { describe, expect, test } from 'vitest'
+import { flintParquet, flintRow, parquetOf } from '../../testing/fixtures.ts'
+import { loadFiles, startDatabase } from '../../testing/node-database.ts'
+import { literal } from './quote.ts'
+import { orderQuery, windowQuery } from './rows.ts'
+import { curvesQuery, runsQuery, trainedFilter } from './runs.ts'
+import { binEdge, binsFor, histogramQuery, valueCountsQuery } from './summaries.ts'
+import { columnNamed } from './where.ts'
+
+const HOSTILE = "'); drop table episodes; --"
+const ALL = { filters: [], text: '' }
+const database = await startDatabase()
+const [episodes, ...sides] = await loadFiles(database, {
+  'rl/train-00000.parquet': flintParquet([
+    flintRow('a', { pid: '10', final_score: 0.3, generated_tokens: 107505301260286111n }),
+    flintRow('b', { pid: '9', final_score: Number.NaN, generated_tokens: 107505301260286112n }),
+    flintRow('c', { pid: '100', final_score: 0.9, trained_on: false, model: HOSTILE }),
+  ]),
+  'eval/train-00000.parquet': flintParquet([
+    flintRow('d', {
+      run: 'eval',
+      rollout: -1,
+      trained_on: null,
+      final_score: 0.5,
+      settings: '{"seed": 1.5, "x": {"y": "z"}}',
+    }),
+    flintRow('e', { rollout: 1, trained_on: null, final_score: null, settings: 'broken {' }),
+  ]),
+  'problems/train-00000.parquet': parquetOf([
+    { 'a"b': 1, 'A"B': 'x', __key: 2, when: new Date('2026-10-24T13:30:00Z') },
+  ]),
+})
+
+function ids(selection, sort, table = episodes) {
+  const keys = database.numbers(orderQuery(table, { ...ALL, ...selection }, sort))
+  return [...keys].map((key) => database.rows(windowQuery(table, [key], []))[0][1]).join('')
+}
+
+const where = (column, operator, ...values) => ({ filters: [{ column, operator, values }] })
+
+test('shards with different columns become one table, with settings as columns', () => {
+  expect(
+    database.rows('SELECT "settings.seed", "settings.x.y", settings FROM episodes WHERE id >= \'c\' ORDER BY id'),
+  ).toEqual([
+    [1, null, '{"seed": 1}'],
+    [1.5, 'z', '{"seed": 1.5, "x": {"y": "z"}}'],
+    [null, null, 'broken {'],
+  ])
+  expect(columnNamed(episodes, 'trace')).toBeUndefined()
+})
+
+test('a side table is named after its folder, and keeps columns whose names collide', () => {
+  expect(sides.map(({ name }) => name)).toEqual(['problems'])
+  expect(database.rows(windowQuery(sides[0], [2 * 2 ** 32], sides[0].columns))[0].slice(2)).toEqual([
+    1,
+    'x',
+    2,
+    '2026-10-24 13:30:00',
+  ])
+  expect(ids(where('when', 'ge', '2026-10-24 13:30'), undefined, sides[0])).not.toBe('')
+  expect(ids(where('when', 'gt', '2026-10-24 13:30'), undefined, sides[0])).toBe('')
+})
+
+describe('sorting', () => {
+  test('puts null and NaN last either way', () => {
+    expect(ids({}, { column: 'final_score', descending: true })).toBe('cdabe')
+    expect(ids({}, { column: 'final_score', descending: false })).toBe('adcbe')
+  })
+
+  test('orders numbers stored as text by value', () => {
+    expect(ids({}, { column: 'pid', descending: false })).toBe('debac')
+  })
+})
+
+test.each([
+  [where('final_score', 'ge', '0.5'), 'cd'],
+  [where('final_score', 'eq', '0.3'), 'a'],
+  [where('final_score', 'missing'), 'be'],
+  [where('pid', 'gt', '9'), 'ac'],
+  [where('rollout', 'lt', '0.5'), 'abcd'],
+  [where('trained_on', 'ne', 'FALSE'), 'abde'],
+  [where('generated_tokens', 'eq', '107505301260286111'), 'a'],
+  [where('model', 'eq', HOSTILE, 'other'), 'c'],
+  [where('model', 'has', '%'), ''],
+  [where('final_score', 'ge', '0 OR 1=1'), 'abcde'],
+  [where('no such"column', 'eq', '1'), 'abcde'],
+  [{ text: 'DROP  run' }, 'c'],
+])('filters by %j', (selection, expected) => {
+  expect(ids(selection)).toBe(expected)
+})
+
+test('any text stays text in SQL', () => {
+  const unit = fc.oneof(fc.constantFrom(...'\'"\\\0;-$?'), fc.string({ unit: 'grapheme', minLength: 1, maxLength: 1 }))
+  fc.assert(
+    fc.property(fc.string({ unit }), (text) => void expect(database.rows(`SELECT ${literal(text)}`)).toEqual([[text]])),
+    { seed: 6 },
+  )
+})
+
+test("value counts heed every filter but the column's own", () => {
+  const filters = [...where('run', 'eq', 'eval').filters, ...where('final_score', 'present').filters]
+  expect(
+    database.rows(valueCountsQuery(episodes, { filters, text: '' }, columnNamed(episodes, 'run'), '', 10)),
+  ).toEqual([
+    ['run', 2, 2],
+    ['eval', 1, 2],
+  ])
+})
+
+test('a value on the edge of a bin is counted in the bin that its label and filter name', () => {
+  const bins = binsFor(0, 0.9, false, 11)
+  const counted = database.rows(histogramQuery(episodes, ALL, columnNamed(episodes, 'final_score'), bins))
+  expect(counted.map(([bin]) => binEdge(bins, bin)).toSorted()).toEqual([0.3, 0.5, 0.9])
+})
+
+test('means leave out missing scores and untrained rows, and evaluations have no curve', () => {
+  const trained = { filters: [trainedFilter(episodes)], text: '' }
+  expect(database.rows(runsQuery(episodes, trained))).toEqual([
+    [['run'], 3, 1, 0.3, true],
+    [['eval'], 1, 1, 0.5, false],
+  ])
+  expect(database.rows(curvesQuery(episodes, ALL))).toEqual([[['run'], 0, 2, 0.6]])
+})

@@ -1,0 +1,26 @@
+import type { Selection, Sort } from '../model/filter.ts'
+import { ID_COLUMN, KEY_COLUMN, type Column } from '../model/table.ts'
+import { identifier } from './quote.ts'
+import { asNumber, columnNamed, whereClause, type Relation } from './where.ts'
+
+/** No cell of the table shows more than this. */
+export const CELL_CHARACTERS = 300
+
+/** The keys of the selected rows, in order. Missing values come last either way, and ties keep the dataset's order. */
+export function orderQuery(table: Relation, selection: Selection, sort: Sort | undefined): string {
+  const column = columnNamed(table, sort?.column)
+  const terms = column ? [column.numeric ? asNumber(column) : '', identifier(column.name)].filter(Boolean) : []
+  const order = terms.map((term) => `${term} ${sort?.descending ? 'DESC' : 'ASC'} NULLS LAST, `).join('')
+  return `SELECT ${KEY_COLUMN}::DOUBLE FROM ${identifier(table.name)} WHERE ${whereClause(table, selection)} ORDER BY ${order}${KEY_COLUMN}`
+}
+
+/** Key, id and the given columns of some rows, in no order. */
+export function windowQuery(table: Relation, keys: ArrayLike<number>, columns: Column[]): string {
+  const cells = columns.map((column) => `, ${shown(column)}`).join('')
+  return `SELECT ${KEY_COLUMN}, ${ID_COLUMN}${cells} FROM ${identifier(table.name)} WHERE ${KEY_COLUMN} IN (${Array.from(keys).join(', ')})`
+}
+
+function shown({ name, kind }: Column): string {
+  if (kind === 'text') return `left(${identifier(name)}, ${CELL_CHARACTERS})`
+  return kind === 'time' ? `${identifier(name)}::VARCHAR` : identifier(name)
+}

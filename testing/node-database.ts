@@ -1,0 +1,23 @@
+import { createRequire } from 'node:module'
+import { slimDown } from '../src/data/dataset/slim.ts'
+import { TableLoader } from '../src/data/dataset/table-loader.ts'
+import { planTables, type Shard, type TablePlan } from '../src/data/dataset/tables.ts'
+import { Database } from '../src/engine/database.ts'
+import { tableOf } from './fixtures.ts'
+
+export function startDatabase(): Promise<Database> {
+  const require = createRequire(import.meta.url)
+  const { NODE_RUNTIME } = require('@duckdb/duckdb-wasm/blocking')
+  return Database.start(require.resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm'), NODE_RUNTIME)
+}
+
+/** Takes files into DuckDB as the app does, one arrival after another. */
+export async function loadFiles(database: Database, files: Record<string, Uint8Array>): Promise<TablePlan[]> {
+  const loader = new TableLoader({ execute: async (...args) => database.execute(...args) })
+  const shards: Shard[] = []
+  for (const [path, content] of Object.entries(files)) {
+    shards.push({ path, file: shards.length, slim: await slimDown(await tableOf(content, path), { skim: true }) })
+    await loader.load(planTables(shards, {}))
+  }
+  return planTables(shards, {})
+}
