@@ -1,0 +1,59 @@
+import { lazy, Suspense, useEffect, type ReactNode } from 'react'
+import { tableNamed, useDataset } from '../data/dataset/dataset-store.ts'
+import { DatasetNotices } from '../features/open/dataset-notices.tsx'
+import { DropTarget } from '../features/open/drop-target.tsx'
+import { OpenScreen } from '../features/open/open-screen.tsx'
+import { FilterBar } from '../features/table/filter-bar.tsx'
+import { useLink, useLinkStore } from '../state/link-store.ts'
+import { Boundary } from '../ui/boundary.tsx'
+import { Notice, Waiting } from '../ui/messages.tsx'
+import { useApplyTheme } from './apply-theme.ts'
+import { EpisodesView } from './episodes-view.tsx'
+import { TopBar } from './top-bar.tsx'
+import './app.css'
+
+const RunsView = lazy(() => import('../features/runs/runs-view.tsx'))
+
+export function App(): ReactNode {
+  useApplyTheme()
+  const title = useDataset((dataset) => dataset.title)
+  const serial = useDataset((dataset) => dataset.serial)
+  const episode = useLink((link) => link.episode)
+  const faults = useLinkStore((state) => state.faults)
+  useEffect(() => {
+    document.title = [episode, title, 'Rollscope'].filter(Boolean).join(' · ')
+  }, [episode, title])
+
+  return (
+    <DropTarget>
+      <TopBar />
+      {faults.length > 0 && <Notice onDismiss={() => useLinkStore.setState({ faults: [] })}>{faults.join(' ')}</Notice>}
+      <main className="main">
+        <Boundary key={serial}>
+          <CurrentView />
+        </Boundary>
+      </main>
+    </DropTarget>
+  )
+}
+
+function CurrentView(): ReactNode {
+  const view = useLink((link) => link.view)
+  const table = useDataset((dataset) => tableNamed(dataset, undefined))
+  const hasNothing = useDataset(
+    ({ failure, wanted, phase, tables }) => Boolean(failure ?? wanted) || (phase === 'settled' && tables.length === 0),
+  )
+  if (hasNothing) return <OpenScreen />
+  const waiting = <Waiting>Opening the dataset…</Waiting>
+  return (
+    <>
+      <DatasetNotices />
+      {view === 'episodes' && <EpisodesView />}
+      {view === 'runs' && (
+        <Suspense fallback={waiting}>
+          {table ? <RunsView table={table} filters={<FilterBar table={table} />} /> : waiting}
+        </Suspense>
+      )}
+    </>
+  )
+}

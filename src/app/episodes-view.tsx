@@ -1,0 +1,45 @@
+import type { ReactNode } from 'react'
+import { tableNamed, useDataset } from '../data/dataset/dataset-store.ts'
+import { useOpenRow } from '../data/episode/row-store.ts'
+import { DetailPane } from '../features/replay/detail-pane.tsx'
+import { TablePane } from '../features/table/table-pane.tsx'
+import { navigate, useLink } from '../state/link-store.ts'
+import { browserStore } from '../state/storage.ts'
+import { Boundary } from '../ui/boundary.tsx'
+import { PHONE, useMediaQuery } from '../ui/media-query.ts'
+import { Empty, Waiting } from '../ui/messages.tsx'
+import { SplitPanes } from '../ui/split-panes.tsx'
+
+export function EpisodesView(): ReactNode {
+  const job = useOpenRow(({ row }) => row?.job)
+  const isPhone = useMediaQuery(PHONE)
+  const detail = job !== undefined && (
+    <Boundary key={job}>
+      <DetailPane />
+    </Boundary>
+  )
+  if (isPhone) return detail || <TableArea />
+  return (
+    <SplitPanes
+      id="table"
+      storage={browserStore}
+      firstPercent={33}
+      first={<TableArea />}
+      second={detail}
+      collapsible="first"
+    />
+  )
+}
+
+function TableArea(): ReactNode {
+  const name = useLink((link) => link.table)
+  const table = useDataset((dataset) => tableNamed(dataset, name))
+  const isSettled = useDataset((dataset) => dataset.phase === 'settled')
+  if (table) return <TablePane key={table.name} table={table} />
+  if (!isSettled) return <Waiting>Opening the dataset…</Waiting>
+  return (
+    <Empty title={`This dataset has no table called "${name}".`}>
+      <button onClick={() => navigate({ table: undefined, filters: [], sort: undefined })}>Show its main table</button>
+    </Empty>
+  )
+}

@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react'
+import { currentDataset } from '../../data/dataset/current-dataset.ts'
+import { useDataset } from '../../data/dataset/dataset-store.ts'
+import { formatBytes, plural } from '../../lib/format.ts'
+
+export function LoadStatus(): ReactNode {
+  const { phase, files, tables, bytesRead } = useDataset()
+  if (files.length === 0) return null
+  const done = files.filter((file) => file.isRead || file.trouble).length
+  const size = files.every((file) => file.size !== undefined) && files.reduce((sum, file) => sum + file.size!, 0)
+  const episodes = tables.find((table) => table.format !== undefined)
+  const facts = [
+    episodes && plural(episodes.rowCount, 'episode'),
+    phase === 'indexing' && `${done} of ${plural(files.length, 'file')}`,
+    `${formatBytes(bytesRead)} read${size && size >= bytesRead ? ` of ${formatBytes(size)}` : ''}`,
+  ]
+  return (
+    <>
+      <span className="muted number wide-only" data-testid="load-status" data-phase={phase}>
+        {facts.filter(Boolean).join(' · ')}
+      </span>
+      {phase === 'indexing' && (
+        <>
+          <progress className="load-progress" aria-label="Files read" value={done} max={files.length} />
+          <button onClick={() => currentDataset()?.cancel()}>Cancel</button>
+        </>
+      )}
+    </>
+  )
+}

@@ -1,0 +1,94 @@
+import { ChevronDown, FolderOpen, House, Table2 } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { useDataset } from '../../data/dataset/dataset-store.ts'
+import { formatCount } from '../../lib/format.ts'
+import { NO_EPISODE, useLink } from '../../state/link-store.ts'
+import { LinkTo } from '../../state/link-to.tsx'
+import { Dialog } from '../../ui/dialog.tsx'
+import { Popover } from '../../ui/popover.tsx'
+import { AddressForm, LocalPicker, openSources } from './open-form.tsx'
+import { closeOpenDialog, useOpening } from './open-local.ts'
+
+export function SourceMenu(): ReactNode {
+  const title = useDataset((dataset) => dataset.title)
+  const tableCount = useDataset((dataset) => dataset.tables.length)
+  const sideTable = useLink((link) => link.table)
+  const isDialogOpen = useOpening((opening) => opening.isDialogOpen)
+  const detail = sideTable ?? (tableCount > 1 && `${tableCount} tables`)
+  const trigger = (
+    <button className="source-button" aria-label={`Dataset: ${title}`}>
+      <span className="clipped">{title}</span>
+      {detail && <span className="muted clipped wide-only">· {detail}</span>}
+      <ChevronDown />
+    </button>
+  )
+  return (
+    <>
+      {title && (
+        <Popover label="Dataset" trigger={trigger}>
+          {(close) => <SourceOptions close={close} />}
+        </Popover>
+      )}
+      <button className="wide-only" onClick={showOpenDialog}>
+        <FolderOpen /> Open…
+      </button>
+      {isDialogOpen && (
+        <Dialog title="Open rollouts" onClose={closeOpenDialog}>
+          <AddressForm />
+          <LocalPicker />
+        </Dialog>
+      )}
+    </>
+  )
+}
+
+function showOpenDialog(): void {
+  useOpening.setState({ isDialogOpen: true })
+}
+
+function SourceOptions({ close }: { close(): void }): ReactNode {
+  const tables = useDataset((dataset) => dataset.tables)
+  const shown = useLink((link) => link.table) ?? tables[0]?.name
+  const isOwnDataset = useLink((link) => link.sources.length === 0)
+  return (
+    <>
+      {tables.length > 0 && <h3>Tables</h3>}
+      <div className="options">
+        {tables.map(({ name, rowCount }, index) => (
+          <LinkTo
+            key={name}
+            className="option"
+            aria-current={name === shown}
+            change={
+              name === shown
+                ? {}
+                : {
+                    ...NO_EPISODE,
+                    view: 'episodes',
+                    table: index === 0 ? undefined : name,
+                    filters: [],
+                    text: '',
+                    sort: undefined,
+                  }
+            }
+            onClick={close}
+          >
+            <Table2 />
+            <span className="clipped">{name}</span>
+            <span className="muted number">{formatCount(rowCount)}</span>
+          </LinkTo>
+        ))}
+      </div>
+      <div className="menu-actions" onClickCapture={close}>
+        <button className="option" onClick={showOpenDialog}>
+          <FolderOpen /> Open another dataset…
+        </button>
+        {!isOwnDataset && (
+          <button className="option" onClick={() => openSources([])}>
+            <House /> Open this site's own dataset
+          </button>
+        )}
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,65 @@
+import { useState, type ReactNode } from 'react'
+import { useDataset } from '../../data/dataset/dataset-store.ts'
+import { reopenRow, useOpenRow } from '../../data/episode/row-store.ts'
+import { formatBytes, formatCount } from '../../lib/format.ts'
+import { navigate, NO_EPISODE } from '../../state/link-store.ts'
+import { useShortcut } from '../../state/shortcuts.ts'
+import { TroubleCard, Waiting } from '../../ui/messages.tsx'
+import { DetailHeader } from './detail-header.tsx'
+import { EpisodeFacts } from './episode-facts.tsx'
+import { RawRow } from './raw-row.tsx'
+import { Replay } from './replay.tsx'
+import './replay.css'
+
+/** The open row: an episode's replay, or the fields of a row that isn't one. */
+export function DetailPane(): ReactNode {
+  const { row, id, place, outline, trouble } = useOpenRow()
+  const [showsRaw, setShowsRaw] = useState(false)
+  useShortcut('closeEpisode', () => navigate(NO_EPISODE))
+  if (!row) return null
+
+  const isEpisode = id !== undefined
+  return (
+    <section className="pane" aria-label={isEpisode ? 'Episode' : 'Row'}>
+      <DetailHeader
+        title={id ?? (place && `Row ${formatCount(place.row + 1)}`)}
+        actions={
+          isEpisode && (
+            <button disabled={!place} aria-pressed={showsRaw} onClick={() => setShowsRaw(!showsRaw)}>
+              Raw row
+            </button>
+          )
+        }
+      >
+        {outline ? <EpisodeFacts outline={outline} /> : <span className="muted clipped">{place?.path}</span>}
+      </DetailHeader>
+      {place && (showsRaw || !isEpisode) ? (
+        <RawRow row={row} />
+      ) : trouble ? (
+        <div className="centred">
+          <TroubleCard trouble={trouble}>
+            {trouble.offer === 'raw-row' ? (
+              <button onClick={() => setShowsRaw(true)}>Show the raw row</button>
+            ) : (
+              <button onClick={reopenRow}>Retry</button>
+            )}
+          </TroubleCard>
+        </div>
+      ) : outline ? (
+        <Replay row={row} outline={outline} />
+      ) : (
+        <Reading isFound={place !== undefined} />
+      )}
+    </section>
+  )
+}
+
+function Reading({ isFound }: { isFound: boolean }): ReactNode {
+  const bytesRead = useDataset((dataset) => dataset.bytesRead)
+  const [before] = useState(bytesRead)
+  return (
+    <Waiting>
+      {isFound ? `Reading the episode… ${formatBytes(bytesRead - before)}` : 'Looking for the episode…'}
+    </Waiting>
+  )
+}

@@ -1,0 +1,57 @@
+import { useRef, type ReactNode } from 'react'
+import type { OpenRow } from '../../../data/episode/open-row.ts'
+import { plural } from '../../../lib/format.ts'
+import type { TextRef } from '../../../model/outline.ts'
+import type { Passage } from '../../../model/passage.ts'
+import { CopyButton } from '../../../ui/copy-button.tsx'
+import { StyledExcerpt } from './styled-excerpt.tsx'
+import { useUnfolded } from './unfolding.tsx'
+import { WholeText } from './whole-text.tsx'
+import './text.css'
+
+interface Props {
+  row: OpenRow
+  source: TextRef
+  passage: Passage
+  /** What the copy button calls it. */
+  noun: string
+}
+
+/** A long line counts as one, so lines alone could promise little and bring megabytes. */
+const LONG_LINE = 400
+
+export function FoldedText({ row, source, passage: { head, hiddenLines, hiddenCharacters }, noun }: Props): ReactNode {
+  const [isUnfolded, setUnfolded] = useUnfolded(source)
+  const element = useRef<HTMLDivElement>(null)
+  const opening = <StyledExcerpt excerpt={head} />
+  const rest =
+    hiddenCharacters > hiddenLines * LONG_LINE
+      ? plural(hiddenCharacters, 'more character')
+      : plural(hiddenLines, 'more line')
+  const fold = (): void => {
+    setUnfolded(false)
+    requestAnimationFrame(() => element.current?.scrollIntoView({ block: 'nearest' }))
+  }
+  return (
+    <div ref={element} className="folded-text">
+      {isUnfolded ? (
+        <WholeText row={row} source={source} meanwhile={opening} />
+      ) : (
+        <span className="text">{opening}</span>
+      )}
+      {hiddenCharacters > 0 && (
+        <>
+          {!isUnfolded && <span className="muted">… </span>}
+          <button className="link" aria-expanded={isUnfolded} onClick={isUnfolded ? fold : () => setUnfolded(true)}>
+            {isUnfolded ? 'show less' : `show ${rest}`}
+          </button>
+        </>
+      )}
+      <CopyButton
+        className="copy-text"
+        label={`Copy ${noun}`}
+        text={() => row.ask((session) => session.source(source))}
+      />
+    </div>
+  )
+}

@@ -1,0 +1,52 @@
+import clsx from 'clsx'
+import type { ReactNode } from 'react'
+import { formatCount } from '../../../lib/format.ts'
+import type { Mark } from '../../../model/episode.ts'
+import { marksAt, type Outline, type TurnView } from '../../../model/outline.ts'
+import { pointerTo } from '../../../model/position.ts'
+import { LinkTo } from '../../../state/link-to.tsx'
+
+interface Props {
+  outline: Outline
+  turn: number
+  view: TurnView | undefined
+  submission: number | undefined
+}
+
+const MARK_BADGES: Partial<Record<Mark, { label: string; tone?: string; title: string }>> = {
+  cut: { label: 'cut at the token limit', tone: 'warn', title: 'The reply ran out of tokens, so no command ran.' },
+  formatError: { label: 'format error', tone: 'warn', title: 'The harness found no usable command in the reply.' },
+  restart: { label: 'restart', tone: 'accent', title: 'After this turn the chat began again empty. The files stayed.' },
+  repeat: { label: 'resubmitted, not judged', tone: 'warn', title: 'The same program had been submitted before.' },
+  redacted: { label: 'output redacted', title: 'The publisher removed this output.' },
+}
+
+export function TurnBadges({ outline, turn, view, submission }: Props): ReactNode {
+  const exitCode = view?.parts.findLast((part) => part.exitCode !== undefined)?.exitCode
+  const judged = submission === undefined ? undefined : outline.submissions[submission]
+  return (
+    <>
+      {marksAt(outline, turn).map((mark) => {
+        const badge = MARK_BADGES[mark]
+        return (
+          badge && (
+            <span key={mark} className={clsx('badge', badge.tone)} title={badge.title}>
+              {badge.label}
+            </span>
+          )
+        )
+      })}
+      {judged && (
+        <LinkTo
+          className={clsx('badge', judged.failed ? 'bad' : 'good')}
+          change={{ ...pointerTo(outline, turn), sub: submission! + 1 }}
+        >
+          submission {formatCount(submission! + 1)}
+          {judged.failed && ` · ${judged.status}`}
+          {submission === outline.counted && ' · counted'}
+        </LinkTo>
+      )}
+      {exitCode !== undefined && <span className={exitCode === 0 ? 'muted' : 'badge bad'}>exit {exitCode}</span>}
+    </>
+  )
+}

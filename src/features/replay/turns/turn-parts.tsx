@@ -1,0 +1,38 @@
+import clsx from 'clsx'
+import type { ReactNode } from 'react'
+import type { OpenRow } from '../../../data/episode/open-row.ts'
+import type { Agent } from '../../../model/episode.ts'
+import type { PartView } from '../../../model/outline.ts'
+import { FoldedText } from '../text/folded-text.tsx'
+
+interface Props {
+  row: OpenRow
+  agents: Agent[]
+  turn: number
+  parts: PartView[]
+  only?: number
+}
+
+export function TurnParts({ row, agents, turn, parts, only }: Props): ReactNode {
+  return parts.map(({ kind, passage, agent, tool, error }, part) => {
+    const isForAnother = only !== undefined && agent !== undefined && agent !== only
+    const isSilent = kind === 'output' && passage.head.text === '' && passage.hiddenCharacters === 0
+    if (isForAnother || (isSilent && !error)) return null
+    const speaker =
+      kind === 'system' || kind === 'user' ? kind + (agent === undefined ? '' : `, to ${agents[agent]?.name}`) : tool
+    return (
+      <div key={part} className={clsx('part', kind, kind === 'command' && !tool && 'shell')} data-kind={kind}>
+        {speaker && <p className="part-label">{speaker}</p>}
+        {!isSilent && (
+          <FoldedText
+            row={row}
+            source={{ turn, part }}
+            passage={passage}
+            noun={`the ${kind === 'system' || kind === 'user' ? 'message' : kind}`}
+          />
+        )}
+        {error && <p className="part-error text">{error}</p>}
+      </div>
+    )
+  })
+}

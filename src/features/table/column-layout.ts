@@ -1,0 +1,116 @@
+import {
+  columnResizingFeature,
+  columnSizingFeature,
+  columnVisibilityFeature,
+  functionalUpdate,
+  tableFeatures,
+  useTable,
+  type ColumnDef,
+  type Header,
+} from '@tanstack/react-table'
+import { useMemo } from 'react'
+import type { Table } from '../../data/dataset/dataset-store.ts'
+import type { TableRow } from '../../data/dataset/tables.ts'
+import type { Column } from '../../model/table.ts'
+import { usePreferences, type ColumnChoices } from '../../state/preferences.ts'
+import { cellText } from './cell-text.ts'
+
+// TanStack Table keeps the columns' state. DuckDB sorts and filters, so it is given no rows.
+const features = tableFeatures({ columnSizingFeature, columnResizingFeature, columnVisibilityFeature })
+const NO_ROWS: TableRow[] = []
+const NO_CHOICES: ColumnChoices = { visibility: {}, widths: {} }
+
+const MOST_SHOWN_AT_FIRST = 40
+const CHARACTER_PX = 7.2
+const PADDING_PX = 22
+const SCORE_PX = 116
+
+export interface ShownColumn {
+  column: Column
+  header: Header<typeof features, TableRow>
+  width: number
+}
+
+export interface ColumnLayout {
+  /** Featured columns first. */
+  all: Column[]
+  shown: ShownColumn[]
+  setVisible(names: string[], isVisible: boolean): void
+  setWidth(name: string, width: number): void
+  reset(): void
+}
+
+export function useColumnLayout(table: Table): ColumnLayout {
+  const { columns, featured, preview, roles } = table
+  const preferenceKey = `${table.format ?? 'table'}/${table.name}`
+  const choices = usePreferences((preferences) => preferences.columns[preferenceKey]) ?? NO_CHOICES
+  const choose = (change: Partial<ColumnChoices>): void =>
+    void usePreferences.setState((preferences) => ({
+      columns: { ...preferences.columns, [preferenceKey]: { ...choices, ...change } },
+    }))
+
+  const all = useMemo(() => {
+    const leading = [...(featured ?? [roles.id, ...(roles.run ?? []), roles.problem, roles.score, roles.step])]
+    const rank = ({ name }: Column): number => (leading.includes(name) ? leading.indexOf(name) : leading.length)
+    return columns.toSorted((a, b) => rank(a) - rank(b))
+  }, [columns, featured, roles])
+
+  // Prefixed, since a column may be called "constructor" and the state is plain objects.
+  const definitions = useMemo(
+    () =>
+      all.map((column): ColumnDef<typeof features, TableRow> => ({
+        id: idOf(column.name),
+        minSize: 44,
+        size: column.name === roles.score ? SCORE_PX : fittedWidth(column, preview),
+      })),
+    [all, preview, roles.score],
+  )
+  const columnVisibility = useMemo(() => {
+    const isShownAtFirst = ({ name }: Column, index: number): boolean =>
+      featured?.includes(name) ?? index < MOST_SHOWN_AT_FIRST
+    return {
+      ...Object.fromEntries(all.map((column, index) => [idOf(column.name), isShownAtFirst(column, index)])),
+      ...choices.visibility,
+    }
+  }, [all, featured, choices.visibility])
+
+  const model = useTable({
+    features,
+    data: NO_ROWS,
+    columns: definitions,
+    columnResizeMode: 'onChange',
+    state: { columnVisibility, columnSizing: choices.widths },
+    onColumnSizingChange: (update) => choose({ widths: functionalUpdate(update, choices.widths) }),
+  })
+  const byId = new Map(all.map((column) => [idOf(column.name), column]))
+  return {
+    all,
+    shown: (model.getHeaderGroups()[0]?.headers ?? []).map((header) => ({
+      column: byId.get(header.column.id)!,
+      header,
+      width: header.getSize(),
+    })),
+    setVisible: (names, isVisible) =>
+      choose({
+        visibility: { ...choices.visibility, ...Object.fromEntries(names.map((name) => [idOf(name), isVisible])) },
+      }),
+    setWidth: (name, width) => choose({ widths: { ...choices.widths, [idOf(name)]: width } }),
+    reset: () => choose(NO_CHOICES),
+  }
+}
+
+function idOf(name: string): string {
+  return `:${name}`
+}
+
+function fittedWidth(column: Column, sample: TableRow[]): number {
+  const longest = Math.max(0, ...sample.map((row) => cellText(row.cells.get(column.name), column).length))
+  // A hash is known by its first digits, and the room is better spent on the score.
+  const isHash = sample.length > 0 && sample.every((row) => /^[0-9a-f]{16,}$/.test(String(row.cells.get(column.name))))
+  const widest = isHash ? 90 : longest > 80 ? 440 : 230
+  // Text columns leave room for "123 values" under their name.
+  const least = column.kind === 'text' ? 80 : 72
+  return Math.round(
+    Math.max(least, Math.min(widest, Math.max(longest, column.name.length + 1) * CHARACTER_PX + PADDING_PX)),
+  )
+}

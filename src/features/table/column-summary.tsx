@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react'
+import type { Table } from '../../data/dataset/dataset-store.ts'
+import { useDistinctCount, useHistogram } from '../../data/queries/column-summaries.ts'
+import { formatCount, plural } from '../../lib/format.ts'
+import type { Column } from '../../model/table.ts'
+import { binEdge } from '../../sql/summaries.ts'
+import { useSelection } from '../../state/link-store.ts'
+import { Popover } from '../../ui/popover.tsx'
+import { isRightAligned } from './cell-text.ts'
+import { FilterEditor } from './filter-editor.tsx'
+
+interface Props {
+  table: Table
+  column: Column
+}
+
+/** What the selected rows hold in one column. A click filters on it. */
+export function ColumnSummary({ table, column }: Props): ReactNode {
+  const trigger = (
+    <button className="header-summary" aria-label={`Filter on ${column.name}`}>
+      {isRightAligned(column) ? (
+        <Histogram table={table} column={column} />
+      ) : (
+        <DistinctCount table={table} column={column} />
+      )}
+    </button>
+  )
+  return (
+    <Popover label={`Filter on ${column.name}`} trigger={trigger}>
+      {(close) => <FilterEditor table={table} column={column} onDone={close} />}
+    </Popover>
+  )
+}
+
+function DistinctCount({ table, column }: Props): ReactNode {
+  const count = useDistinctCount(table, useSelection(), column).data
+  return <span className="clipped">{count !== undefined && plural(count, 'value')}</span>
+}
+
+function Histogram({ table, column }: Props): ReactNode {
+  const histogram = useHistogram(table, useSelection(), column).data
+  if (!histogram) return null
+  const { bins, counts } = histogram
+  const tallest = Math.max(1, ...counts)
+  return (
+    <span className="histogram">
+      {counts.map((count, bin) => {
+        const range =
+          column.kind === 'integer' && bins.width === 1
+            ? binEdge(bins, bin)
+            : `${binEdge(bins, bin)} to under ${binEdge(bins, bin + 1)}`
+        return (
+          <span key={bin} title={`${range}: ${formatCount(count)}`}>
+            <span style={{ height: count === 0 ? 0 : `max(2px, ${(count / tallest) * 100}%)` }} />
+          </span>
+        )
+      })}
+    </span>
+  )
+}

@@ -1,0 +1,88 @@
+import clsx from 'clsx'
+import { Plus, TriangleAlert, X } from 'lucide-react'
+import { useState, type ReactNode } from 'react'
+import type { Table } from '../../data/dataset/dataset-store.ts'
+import { describeFilter, filterFault, type Filter } from '../../model/filter.ts'
+import type { Column } from '../../model/table.ts'
+import { columnNamed } from '../../sql/where.ts'
+import { amend, navigate, useSelection } from '../../state/link-store.ts'
+import { Popover } from '../../ui/popover.tsx'
+import { ColumnList } from './column-list.tsx'
+import { FilterEditor } from './filter-editor.tsx'
+import './filters.css'
+
+/** The filters, as items of a toolbar. */
+export function FilterBar({ table }: { table: Table }): ReactNode {
+  const { filters, text } = useSelection()
+  return (
+    <>
+      <input
+        type="search"
+        className="quick-filter"
+        placeholder="Filter by text"
+        aria-label="Filter by text"
+        title="Keeps the rows that have every word in some text column. It doesn't look inside the episodes."
+        value={text}
+        onChange={({ target }) => (text === '' ? navigate : amend)({ text: target.value })}
+      />
+      {filters.map((filter, index) => (
+        <Chip
+          key={index}
+          table={table}
+          filter={filter}
+          onRemove={() => navigate({ filters: filters.toSpliced(index, 1) })}
+        />
+      ))}
+      <Popover
+        label="Add a filter"
+        trigger={
+          <button className="quiet" aria-label="Add a filter">
+            <Plus /> Filter
+          </button>
+        }
+      >
+        {(close) => <NewFilter table={table} onDone={close} />}
+      </Popover>
+    </>
+  )
+}
+
+function Chip({ table, filter, onRemove }: { table: Table; filter: Filter; onRemove(): void }): ReactNode {
+  const column = columnNamed(table, filter.column)
+  const fault = filterFault(filter, column)
+  const description = describeFilter(filter)
+  const trigger = (
+    <button title={fault ?? description}>
+      {fault && <TriangleAlert />}
+      <span className="clipped">{description}</span>
+      {fault && '(not applied)'}
+    </button>
+  )
+  return (
+    <span className={clsx('chip', fault && 'faulty')}>
+      <Popover label={`Filter on ${filter.column}`} trigger={trigger}>
+        {(close) =>
+          column ? <FilterEditor table={table} column={column} edited={filter} onDone={close} /> : <p>{fault}</p>
+        }
+      </Popover>
+      <button aria-label={`Remove ${description}`} onClick={onRemove}>
+        <X />
+      </button>
+    </span>
+  )
+}
+
+function NewFilter({ table, onDone }: { table: Table; onDone(): void }): ReactNode {
+  const [chosen, setChosen] = useState<Column>()
+  if (chosen) return <FilterEditor table={table} column={chosen} onDone={onDone} />
+  return (
+    <ColumnList columns={table.columns} onEnter={setChosen}>
+      {(column) => (
+        <button key={column.name} className="option" aria-label={column.name} onClick={() => setChosen(column)}>
+          <span className="clipped">{column.name}</span>
+          <span className="muted">{column.kind}</span>
+        </button>
+      )}
+    </ColumnList>
+  )
+}

@@ -1,0 +1,122 @@
+import { useState, type FormEvent, type ReactNode } from 'react'
+import type { Table } from '../../data/dataset/dataset-store.ts'
+import { useValueCounts } from '../../data/queries/column-summaries.ts'
+import { formatCount, plural } from '../../lib/format.ts'
+import { filterFault, OPERATORS, operatorsFor, takesValues, type Filter, type Operator } from '../../model/filter.ts'
+import type { Column } from '../../model/table.ts'
+import { navigate, useSelection } from '../../state/link-store.ts'
+
+interface Props {
+  table: Table
+  column: Column
+  /** The filter to replace. Without it, one is added. */
+  edited?: Filter
+  onDone(): void
+}
+
+const takesList = (operator: Operator): boolean => operator === 'eq' || operator === 'ne'
+
+export function FilterEditor({ table, column, edited: given, onDone }: Props): ReactNode {
+  const selection = useSelection()
+  // Two lists of values for one column could only contradict each other.
+  const edited = given ?? selection.filters.find((one) => one.column === column.name && one.operator === 'eq')
+  const operators = operatorsFor(column)
+  const usual = column.kind === 'number' || column.kind === 'time' ? 'ge' : 'eq'
+  const [operator, setOperator] = useState<Operator>(
+    edited && operators.includes(edited.operator) ? edited.operator : usual,
+  )
+  const [ticked, setTicked] = useState(edited && takesList(edited.operator) ? edited.values : [])
+  const [typed, setTyped] = useState(edited && !takesList(edited.operator) ? (edited.values[0] ?? '') : '')
+  const [fault, setFault] = useState(edited && filterFault(edited, column))
+  const counts = useValueCounts(table, selection, column, takesList(operator) || operator === 'has' ? typed : '').data
+
+  const apply = (filter: Filter): void => {
+    const problem = filterFault(filter, column)
+    if (problem) return setFault(problem)
+    const { filters } = selection
+    navigate({ filters: edited ? filters.map((one) => (one === edited ? filter : one)) : [...filters, filter] })
+    onDone()
+  }
+  const submit = (event: FormEvent): void => {
+    event.preventDefault()
+    const own = typed.trim() === '' ? [] : [column.kind === 'text' ? typed : typed.trim()]
+    const values = takesList(operator) && ticked.length > 0 ? ticked : own
+    apply({ column: column.name, operator, values: takesValues(operator) ? values : [] })
+  }
+  const toggle = (value: string): void => {
+    if (!takesList(operator)) setOperator('eq')
+    setTicked(ticked.includes(value) ? ticked.filter((other) => other !== value) : [...ticked, value])
+  }
+  const largest = counts?.values[0]?.count ?? 1
+  const unlisted = (counts?.distinct ?? 0) - (counts?.values.filter(({ value }) => value !== null).length ?? 0)
+
+  return (
+    <form className="filter-editor" onSubmit={submit}>
+      <strong className="clipped">{column.name}</strong>
+      <div className="group">
+        <select
+          aria-label="Operator"
+          value={operator}
+          onChange={(event) => setOperator(event.target.value as Operator)}
+        >
+          {operators.map((name) => (
+            <option key={name} value={name}>
+              {OPERATORS[name]}
+            </option>
+          ))}
+        </select>
+        <input
+          aria-label="Value"
+          placeholder={takesList(operator) ? 'Type, or tick below' : 'Value'}
+          autoFocus
+          disabled={!takesValues(operator)}
+          value={typed}
+          onChange={({ target }) => {
+            setTyped(target.value)
+            setFault(undefined)
+          }}
+        />
+        <button className="primary">Apply</button>
+      </div>
+      {fault && (
+        <p className="filter-fault" role="alert">
+          {fault}
+        </p>
+      )}
+      <div className="options">
+        {counts?.values.map(({ value, count }) => {
+          const figures = (
+            <>
+              <span className="count-bar" style={{ width: (count / largest) * 44 }} />
+              <span className="muted number count">{formatCount(count)}</span>
+            </>
+          )
+          return value === null ? (
+            <button
+              key="missing"
+              type="button"
+              className="option"
+              onClick={() => apply({ column: column.name, operator: 'missing', values: [] })}
+            >
+              <span className="clipped muted missing-value">missing</span>
+              {figures}
+            </button>
+          ) : (
+            <label key={`=${value}`} className="option">
+              <input
+                type="checkbox"
+                checked={takesList(operator) && ticked.includes(value)}
+                onChange={() => toggle(value)}
+              />
+              <span className="clipped" title={value}>
+                {value || '""'}
+              </span>
+              {figures}
+            </label>
+          )
+        })}
+        {unlisted > 0 && <p className="muted list-note">and {plural(unlisted, 'rarer value')}</p>}
+      </div>
+    </form>
+  )
+}

@@ -1,0 +1,71 @@
+import clsx from 'clsx'
+import { ArrowDown, ArrowUp } from 'lucide-react'
+import type { KeyboardEvent, ReactNode } from 'react'
+import type { Table } from '../../data/dataset/dataset-store.ts'
+import type { Sort } from '../../model/filter.ts'
+import type { Column } from '../../model/table.ts'
+import { navigate, useLink } from '../../state/link-store.ts'
+import { isRightAligned } from './cell-text.ts'
+import type { ShownColumn } from './column-layout.ts'
+import { ColumnSummary } from './column-summary.tsx'
+
+interface Props {
+  table: Table
+  columns: ShownColumn[]
+  indent: number
+  setWidth(name: string, width: number): void
+}
+
+const KEY_RESIZE_PX = 16
+
+export function GridHeader({ table, columns, indent, setWidth }: Props): ReactNode {
+  const sort = useLink((link) => link.sort)
+  return (
+    <div className="grid-header" role="row" aria-rowindex={1} style={{ paddingLeft: indent }}>
+      {columns.map(({ column, header, width }) => {
+        const direction = sort?.column === column.name ? (sort.descending ? 'descending' : 'ascending') : undefined
+        const resizeByKey = (event: KeyboardEvent): void => {
+          const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key]
+          if (!step || !event.shiftKey) return
+          event.preventDefault()
+          setWidth(column.name, width + step * KEY_RESIZE_PX)
+        }
+        return (
+          <div
+            key={column.name}
+            role="columnheader"
+            aria-label={column.name}
+            aria-sort={direction}
+            className={clsx('header-cell', isRightAligned(column) && column.name !== table.roles.score && 'right')}
+            style={{ width }}
+          >
+            <button
+              className="header-name"
+              title={`Sort by ${column.name}`}
+              onClick={() => navigate({ sort: nextSort(column, sort) })}
+              onKeyDown={resizeByKey}
+            >
+              <span className="clipped">{column.name}</span>
+              {direction && (direction === 'ascending' ? <ArrowUp /> : <ArrowDown />)}
+            </button>
+            <ColumnSummary table={table} column={column} />
+            <span
+              className="resize-handle"
+              aria-hidden
+              onMouseDown={header.getResizeHandler()}
+              onTouchStart={header.getResizeHandler()}
+              onDoubleClick={() => header.column.resetSize()}
+            />
+          </div>
+        )
+      })}
+    </div>
+  )
+}
+
+/** Numbers start with the highest and text with A. The third click restores the stored order. */
+function nextSort(column: Column, sort: Sort | undefined): Sort | undefined {
+  const descendingFirst = isRightAligned(column)
+  if (sort?.column !== column.name) return { column: column.name, descending: descendingFirst }
+  return sort.descending === descendingFirst ? { column: column.name, descending: !descendingFirst } : undefined
+}

@@ -1,0 +1,96 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { useEffect, useRef, type ReactNode } from 'react'
+import type { Table } from '../../data/dataset/dataset-store.ts'
+import { useExtent } from '../../data/queries/column-summaries.ts'
+import { useRows } from '../../data/queries/table-rows.ts'
+import { columnNamed } from '../../sql/where.ts'
+import type { ColumnLayout } from './column-layout.ts'
+import { GridHeader } from './grid-header.tsx'
+import { GridRow, ROW_HEIGHT } from './grid-row.tsx'
+import { useRowSelection } from './row-selection.ts'
+import { useScrollMemory } from './scroll-memory.ts'
+
+interface Props {
+  table: Table
+  layout: ColumnLayout
+  keys: Float64Array | undefined
+  /** Absent while `keys` are only the preview's. */
+  orderSql: string | undefined
+  /** Shown under the header when there are no rows. */
+  children: ReactNode
+}
+
+const HEADER_HEIGHT = 56
+
+export function Grid({ table, layout, keys, orderSql, children }: Props): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null)
+  const { shown } = layout
+  const rowVirtualizer = useVirtualizer({
+    count: keys?.length ?? 0,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    paddingStart: HEADER_HEIGHT,
+    scrollPaddingStart: HEADER_HEIGHT,
+    overscan: 6,
+  })
+  const columnVirtualizer = useVirtualizer({
+    horizontal: true,
+    count: shown.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: (index) => shown[index]!.width,
+    overscan: 2,
+  })
+  const widths = shown.map(({ width }) => width).join()
+  useEffect(() => columnVirtualizer.measure(), [columnVirtualizer, widths])
+
+  const rowItems = rowVirtualizer.getVirtualItems()
+  const columnItems = columnVirtualizer.getVirtualItems()
+  const firstColumn = columnItems[0]?.index ?? 0
+  const columns = shown.slice(firstColumn, firstColumn + columnItems.length)
+  const indent = columnItems[0]?.start ?? 0
+  const rows = useRows(
+    table,
+    orderSql === undefined ? undefined : keys,
+    [rowItems[0]?.index ?? 0, rowItems.at(-1)?.index ?? 0],
+    shown.map(({ column }) => column),
+  )
+  const scoreExtent = useExtent(table, columnNamed(table, table.roles.score)).data
+  const selected = useRowSelection(table, keys, rows)
+  useScrollMemory(scroller, rowVirtualizer, orderSql, selected)
+
+  return (
+    <div className="grid-frame">
+      <div
+        ref={scroller}
+        className="grid"
+        role="grid"
+        tabIndex={0}
+        aria-label={table.name}
+        aria-rowcount={(keys?.length ?? 0) + 1}
+        aria-colcount={shown.length}
+      >
+        <div
+          className="grid-body"
+          role="presentation"
+          style={{ height: rowVirtualizer.getTotalSize(), width: columnVirtualizer.getTotalSize() }}
+        >
+          <GridHeader table={table} columns={columns} indent={indent} setWidth={layout.setWidth} />
+          {rowItems.map(({ index, start }) => (
+            <GridRow
+              key={keys![index]}
+              table={table}
+              row={rows.get(keys![index]!)}
+              position={index}
+              top={start}
+              indent={indent}
+              columns={columns}
+              scoreExtent={scoreExtent}
+              isSelected={index === selected}
+            />
+          ))}
+        </div>
+      </div>
+      {children && <div className="grid-message">{children}</div>}
+    </div>
+  )
+}

@@ -1,0 +1,65 @@
+import type { Virtualizer } from '@tanstack/react-virtual'
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, type RefObject } from 'react'
+import { currentLink, recallTableScroll, rememberTableScroll, useLinkStore } from '../../state/link-store.ts'
+
+/**
+ * Back and Forward return to where the table was. A new filter or sort starts from the top, unless it matches nothing.
+ * A row that is opened comes into view.
+ */
+export function useScrollMemory(
+  scroller: RefObject<HTMLDivElement | null>,
+  virtualizer: Virtualizer<HTMLDivElement, Element>,
+  orderSql: string | undefined,
+  selected: number,
+): void {
+  const arrival = useLinkStore((state) => state.arrival)
+  const count = virtualizer.options.count
+  /** Set from an arrival until the user moves the table, since the right rows come a moment later. */
+  const restoring = useRef<{ offset: number; link: unknown }>(undefined)
+  const lastShown = useRef<{ sql: string; offset: number }>(undefined)
+
+  useLayoutEffect(() => {
+    const offset = recallTableScroll()
+    restoring.current = offset === undefined ? undefined : { offset, link: viewOf() }
+  }, [arrival])
+
+  useLayoutEffect(() => {
+    if (orderSql === undefined || count === 0) return
+    const element = scroller.current!
+    if (restoring.current?.link !== viewOf()) restoring.current = undefined
+    if (restoring.current) element.scrollTop = restoring.current.offset
+    else if (lastShown.current) element.scrollTop = lastShown.current.sql === orderSql ? lastShown.current.offset : 0
+    lastShown.current = { sql: orderSql, offset: element.scrollTop }
+  }, [scroller, orderSql, count, arrival])
+
+  const place = useLinkStore(({ link }) => link.place && `${link.place.row}@${link.place.path}`)
+  const isListed = selected >= 0
+  const reveal = useEffectEvent(() => {
+    if (restoring.current?.link !== viewOf()) restoring.current = undefined
+    if (!restoring.current) virtualizer.scrollToIndex(selected)
+  })
+  useEffect(() => {
+    if (isListed) reveal()
+  }, [place, isListed])
+
+  const onScroll = useEffectEvent(() => {
+    const { scrollTop, scrollHeight, clientHeight } = scroller.current!
+    // Scrolling that the browser forced, because the rows got fewer, is not the user's.
+    const isForced =
+      restoring.current && Math.abs(scrollTop - Math.min(restoring.current.offset, scrollHeight - clientHeight)) < 1
+    if (count === 0 || isForced) return
+    restoring.current = undefined
+    if (lastShown.current) lastShown.current.offset = scrollTop
+    rememberTableScroll(scrollTop)
+  })
+  useEffect(() => {
+    const listening = new AbortController()
+    scroller.current!.addEventListener('scroll', () => onScroll(), { signal: listening.signal, passive: true })
+    return () => listening.abort()
+  }, [scroller])
+}
+
+function viewOf(): string {
+  const { filters, text, sort, place } = currentLink()
+  return JSON.stringify([filters, text, sort, place])
+}

@@ -1,0 +1,64 @@
+import { useMemo, type ReactNode } from 'react'
+import { isPartial, useDataset, type Table } from '../../data/dataset/dataset-store.ts'
+import { useOrder } from '../../data/queries/table-rows.ts'
+import { formatCount } from '../../lib/format.ts'
+import { troubleOf } from '../../lib/user-error.ts'
+import { navigate, useLink, useSelection } from '../../state/link-store.ts'
+import { Empty, TroubleCard, Waiting } from '../../ui/messages.tsx'
+import { useColumnLayout } from './column-layout.ts'
+import { ColumnPicker } from './column-picker.tsx'
+import { FilterBar } from './filter-bar.tsx'
+import { Grid } from './grid.tsx'
+import './table.css'
+
+export function TablePane({ table }: { table: Table }): ReactNode {
+  const selection = useSelection()
+  const sort = useLink((link) => link.sort)
+  const partial = useDataset((dataset) => isPartial(dataset) && (dataset.phase === 'settled' ? 'partial' : 'so far'))
+  const layout = useColumnLayout(table)
+  const { data: order, error } = useOrder(
+    table,
+    selection,
+    sort,
+    layout.shown.map(({ column }) => column),
+  )
+  const isNarrowed = selection.filters.length > 0 || selection.text !== ''
+  const previewKeys = useMemo(() => Float64Array.from(table.preview, (row) => row.key), [table.preview])
+  // The preview is the top of the table as stored, so it can stand in only for that.
+  const keys = order?.keys ?? (isNarrowed || sort ? undefined : previewKeys)
+  const count = isNarrowed ? order?.keys.length : table.rowCount
+  const noun = table.format === undefined ? 'row' : 'episode'
+
+  return (
+    <section className="pane" aria-label={`Table of ${noun}s`}>
+      <div className="toolbar">
+        <FilterBar table={table} />
+        <span className="group table-tools">
+          <span className="muted number" role="status" data-testid="row-count">
+            {count === undefined ? '…' : formatCount(count)} of {formatCount(table.rowCount)}
+            {partial && ` (${partial})`}
+          </span>
+          <ColumnPicker layout={layout} />
+        </span>
+      </div>
+      <Grid table={table} layout={layout} keys={error ? undefined : keys} orderSql={order?.sql}>
+        {error ? (
+          <div className="centred">
+            <TroubleCard trouble={troubleOf(error)} />
+          </div>
+        ) : !keys ? (
+          <Waiting>Starting the query engine…</Waiting>
+        ) : (
+          keys.length === 0 &&
+          (table.rowCount === 0 ? (
+            <Empty title="This table has no rows." />
+          ) : (
+            <Empty title={`No ${noun} passes these filters.`}>
+              <button onClick={() => navigate({ filters: [], text: '' })}>Clear the filters</button>
+            </Empty>
+          ))
+        )}
+      </Grid>
+    </section>
+  )
+}

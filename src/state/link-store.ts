@@ -1,0 +1,96 @@
+import { create } from 'zustand'
+import { useShallow } from 'zustand/react/shallow'
+import type { Selection } from '../model/filter.ts'
+import { decodeLink, EMPTY_LINK, encodeLink, type Link } from '../url/link.ts'
+
+// The only writer of the browser's history.
+
+interface LinkState {
+  link: Link
+  faults: string[]
+  /** Changes when the user arrives by Back, Forward or a pasted link, as against acting in the page. */
+  arrival: number
+}
+
+/** Safari throws after 100 history writes in ten seconds, which scrolling would reach. */
+const REPLACE_INTERVAL_MS = 120
+
+export const useLinkStore = create<LinkState>(() => ({ ...decodeLink(location.hash), arrival: 0 }))
+
+export function useLink<T>(select: (link: Link) => T): T {
+  return useLinkStore((state) => select(state.link))
+}
+
+export function currentLink(): Link {
+  return useLinkStore.getState().link
+}
+
+let tableScroll = savedTableScroll()
+let cooldown: ReturnType<typeof setTimeout> | undefined
+let isBehind = false
+
+function savedTableScroll(): number | undefined {
+  return (history.state as { tableScroll?: number } | null)?.tableScroll
+}
+
+function writeCurrentEntry(): void {
+  isBehind = false
+  history.replaceState({ tableScroll }, '', encodeLink(currentLink()))
+}
+
+function writeSoon(): void {
+  isBehind = true
+  if (cooldown !== undefined) return
+  writeCurrentEntry()
+  cooldown = setTimeout(() => {
+    cooldown = undefined
+    if (isBehind) writeSoon()
+  }, REPLACE_INTERVAL_MS)
+}
+
+/** A step that Back undoes. */
+export function navigate(change: Partial<Link>): void {
+  const link = { ...currentLink(), ...change }
+  if (encodeLink(link) === encodeLink(currentLink())) return
+  if (isBehind) writeCurrentEntry()
+  history.pushState({ tableScroll }, '', encodeLink(link))
+  useLinkStore.setState({ link, faults: [] })
+}
+
+/** A small move, such as reading on, that doesn't deserve a history entry. */
+export function amend(change: Partial<Link>): void {
+  useLinkStore.setState({ link: { ...currentLink(), ...change } })
+  writeSoon()
+}
+
+/** Leaves behind everything that belonged to the last dataset. */
+export function navigateAfresh(change: Partial<Link>): void {
+  const cleared = Object.fromEntries(Object.keys(currentLink()).map((key) => [key, undefined]))
+  navigate({ ...cleared, ...EMPTY_LINK, ...change })
+}
+
+export const NO_TURN = { agent: undefined, turn: undefined, sub: undefined, only: undefined } satisfies Partial<Link>
+export const NO_EPISODE = { ...NO_TURN, episode: undefined, place: undefined } satisfies Partial<Link>
+
+export function addressOf(change: Partial<Link> = {}): string {
+  return location.origin + location.pathname + location.search + encodeLink({ ...currentLink(), ...change })
+}
+
+export function rememberTableScroll(offset: number): void {
+  tableScroll = offset
+  writeSoon()
+}
+
+export function recallTableScroll(): number | undefined {
+  return tableScroll
+}
+
+window.addEventListener('popstate', () => {
+  isBehind = false
+  tableScroll = savedTableScroll()
+  useLinkStore.setState(({ arrival }) => ({ ...decodeLink(location.hash), arrival: arrival + 1 }))
+})
+
+export function useSelection(): Selection {
+  return useLinkStore(useShallow(({ link: { filters, text } }) => ({ filters, text })))
+}

@@ -1,0 +1,27 @@
+import type { ComponentProps, MouseEvent, ReactNode } from 'react'
+import type { Link } from '../url/link.ts'
+import { addressOf, navigate } from './link-store.ts'
+
+interface Props extends Omit<ComponentProps<'a'>, 'href'> {
+  change: Partial<Link>
+}
+
+/** A real link, so that Ctrl-click, middle-click and the context menu do what they always do. */
+export function LinkTo({ change, onClick, children, ...rest }: Props): ReactNode {
+  // The rest of the address moves on without this link being rendered again.
+  const refresh = ({ currentTarget }: { currentTarget: HTMLAnchorElement }): void => {
+    currentTarget.href = addressOf(change)
+  }
+  const follow = (event: MouseEvent<HTMLAnchorElement>): void => {
+    refresh(event)
+    if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return
+    event.preventDefault()
+    navigate(change)
+    onClick?.(event)
+  }
+  return (
+    <a {...rest} href={addressOf(change)} onPointerEnter={refresh} onFocus={refresh} onClick={follow}>
+      {children}
+    </a>
+  )
+}

@@ -1,0 +1,25 @@
+import { create } from 'zustand'
+import { createJSONStorage, persist } from 'zustand/middleware'
+import { browserStore } from './storage.ts'
+
+export type Theme = 'system' | 'light' | 'dark'
+
+/** Only what the user changed, so that new columns get their defaults. */
+export interface ColumnChoices {
+  visibility: Record<string, boolean>
+  widths: Record<string, number>
+}
+
+interface Preferences {
+  theme: Theme
+  /** By format and table. */
+  columns: Record<string, ColumnChoices>
+}
+
+export const usePreferences = create<Preferences>()(
+  persist((): Preferences => ({ theme: 'system', columns: {} }), {
+    name: 'rollscope.preferences',
+    version: 1,
+    storage: createJSONStorage(() => browserStore),
+  }),
+)

@@ -1,0 +1,48 @@
+import { useEffect, useEffectEvent } from 'react'
+
+export interface Shortcut {
+  /** `KeyboardEvent.key` values; `Mod+` stands for Ctrl or Command. */
+  keys: string[]
+  label: string
+}
+
+export const SHORTCUTS = {
+  nextEpisode: { keys: ['ArrowDown'], label: 'Next episode' },
+  previousEpisode: { keys: ['ArrowUp'], label: 'Previous episode' },
+  closeEpisode: { keys: ['Escape'], label: 'Close the episode' },
+  nextTurn: { keys: ['j', 'ArrowRight'], label: 'Next turn' },
+  previousTurn: { keys: ['k', 'ArrowLeft'], label: 'Previous turn' },
+  firstTurn: { keys: ['Home'], label: 'Start of the episode' },
+  lastTurn: { keys: ['End'], label: 'Last turn' },
+  play: { keys: [' '], label: 'Play or pause' },
+} satisfies Record<string, Shortcut>
+
+const TAKES_ALL_KEYS = 'input:not([type=checkbox]), textarea, select, .monaco-editor'
+const OVERLAYS = '[role=dialog], [role=menu]'
+const TAKES_SPACE = 'button, summary, [type=checkbox]'
+
+/** An element can keep keys for itself with `data-keys="ArrowUp ArrowDown"`. */
+function belongsToTarget({ target, key }: KeyboardEvent): boolean {
+  if (!(target instanceof Element)) return false
+  return Boolean(
+    target.closest(`${TAKES_ALL_KEYS}, [data-keys~="${CSS.escape(key)}"]`) ||
+    (key === ' ' && target.closest(TAKES_SPACE)),
+  )
+}
+
+export function useShortcut(name: keyof typeof SHORTCUTS, run: () => void, isEnabled = true): void {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    const hasModifier = event.ctrlKey || event.metaKey
+    const keys: string[] = SHORTCUTS[name].keys
+    if (event.defaultPrevented || event.altKey || !keys.includes(hasModifier ? `Mod+${event.key}` : event.key)) return
+    if (document.querySelector(OVERLAYS) || (!hasModifier && belongsToTarget(event))) return
+    event.preventDefault()
+    run()
+  })
+  useEffect(() => {
+    if (!isEnabled) return undefined
+    const listener = (event: KeyboardEvent): void => onKeyDown(event)
+    window.addEventListener('keydown', listener)
+    return () => window.removeEventListener('keydown', listener)
+  }, [isEnabled])
+}

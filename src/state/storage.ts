@@ -1,0 +1,20 @@
+type Store = Pick<Storage, 'getItem' | 'setItem' | 'removeItem'>
+
+function attempt<T>(access: () => T): T | null {
+  try {
+    return access()
+  } catch {
+    return null
+  }
+}
+
+/** For conveniences only: where the browser refuses storage, they last until the page closes. */
+function forgiving(storage: () => Storage): Store {
+  return {
+    getItem: (key) => attempt(() => storage().getItem(key)),
+    setItem: (key, value) => void attempt(() => storage().setItem(key, value)),
+    removeItem: (key) => void attempt(() => storage().removeItem(key)),
+  }
+}
+
+export const browserStore = forgiving(() => localStorage)

@@ -1,0 +1,66 @@
+import * as monaco from 'monaco-editor/editor'
+import EditorWorker from 'monaco-editor/editor/editor.worker?worker'
+import 'monaco-editor/features/bracketMatching/register'
+import 'monaco-editor/features/clipboard/register'
+import 'monaco-editor/features/codicon/register'
+import 'monaco-editor/features/find/register'
+import 'monaco-editor/features/folding/register'
+import 'monaco-editor/features/wordOperations/register'
+import 'monaco-editor/languages/definitions/cpp/register'
+import 'monaco-editor/languages/definitions/python/register'
+
+self.MonacoEnvironment = { getWorker: () => new EditorWorker() }
+
+const root = document.documentElement
+
+function followPageTheme(): void {
+  // The build may shorten #ffffff to #fff, which Monaco rejects.
+  const colour = (name: string): string =>
+    getComputedStyle(root)
+      .getPropertyValue(name)
+      .trim()
+      .replace(/^#(.)(.)(.)$/, '#$1$1$2$2$3$3')
+  const isDark = root.dataset.theme === 'dark'
+  monaco.editor.defineTheme('rollscope', {
+    base: isDark ? 'vs-dark' : 'vs',
+    inherit: true,
+    rules: [],
+    colors: {
+      'editor.background': colour('--surface'),
+      'editorLineNumber.foreground': colour('--muted'),
+      'editorIndentGuide.background1': colour('--line-soft'),
+    },
+  })
+  monaco.editor.setTheme('rollscope')
+}
+
+followPageTheme()
+new MutationObserver(followPageTheme).observe(root, { attributeFilter: ['data-theme'] })
+document.fonts.addEventListener('loadingdone', () => monaco.editor.remeasureFonts())
+
+export const READ_ONLY: monaco.editor.IStandaloneEditorConstructionOptions = {
+  readOnly: true,
+  domReadOnly: true,
+  automaticLayout: true,
+  fontFamily: getComputedStyle(root).getPropertyValue('--mono'),
+  fontSize: 12,
+  lineHeight: 19,
+  lineNumbersMinChars: 3,
+  minimap: { enabled: false },
+  overviewRulerLanes: 0,
+  overviewRulerBorder: false,
+  padding: { top: 6, bottom: 6 },
+  renderLineHighlight: 'none',
+  scrollBeyondLastLine: false,
+  scrollbar: { verticalScrollbarSize: 9, horizontalScrollbarSize: 9, useShadows: false },
+  bracketPairColorization: { enabled: false },
+}
+
+export function languageOf(file: string): string {
+  const language = monaco.languages
+    .getLanguages()
+    .find(({ extensions }) => extensions?.some((ending) => file.endsWith(ending)))
+  return language?.id ?? 'plaintext'
+}
+
+export { monaco }

@@ -1,0 +1,52 @@
+import { TriangleAlert, X } from 'lucide-react'
+import type { ReactNode } from 'react'
+import type { Trouble } from '../lib/user-error.ts'
+import { IconButton } from './icon-button.tsx'
+
+export function Waiting({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div className="centred waiting" role="status">
+      {children}
+    </div>
+  )
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="centred">
+      <p className="muted">{title}</p>
+      {children}
+    </div>
+  )
+}
+
+/** `children` are the actions that it offers. */
+export function TroubleCard({ trouble, children }: { trouble: Trouble; children?: ReactNode }): ReactNode {
+  return (
+    <div className="trouble" role="alert">
+      <strong>{trouble.message}</strong>
+      <p>{trouble.remedy}</p>
+      {children && <div className="group">{children}</div>}
+    </div>
+  )
+}
+
+/** A warning across the top of something that still works. */
+export function Notice({
+  children,
+  action,
+  onDismiss,
+}: {
+  children: ReactNode
+  action?: ReactNode
+  onDismiss?(): void
+}): ReactNode {
+  return (
+    <div className="notice" role="alert">
+      <TriangleAlert />
+      <div>{children}</div>
+      {action}
+      {onDismiss && <IconButton icon={X} label="Dismiss" onClick={onDismiss} />}
+    </div>
+  )
+}

@@ -1,0 +1,60 @@
+import { createContext, use, useState, type ReactNode } from 'react'
+import { Group, Panel, Separator, useDefaultLayout, usePanelRef, type LayoutStorage } from 'react-resizable-panels'
+
+interface Props {
+  /** Under which the sizes are remembered. */
+  id: string
+  storage: LayoutStorage
+  first: ReactNode
+  /** Without it, the first pane takes the full width. */
+  second: ReactNode
+  firstPercent: number
+  collapsible: 'first' | 'second'
+}
+
+interface Collapse {
+  isCollapsed: boolean
+  toggle(): void
+}
+
+const CollapseContext = createContext<Collapse | undefined>(undefined)
+
+/** The collapsible pane of the nearest split, for a button in the other pane. */
+export function useCollapse(): Collapse | undefined {
+  return use(CollapseContext)
+}
+
+export function SplitPanes({ id, storage, first, second, firstPercent, collapsible }: Props): ReactNode {
+  const [firstId, secondId] = [`${id}-first`, `${id}-second`]
+  const layout = useDefaultLayout({ id, storage, panelIds: second ? [firstId, secondId] : [firstId] })
+  const panelRef = usePanelRef()
+  const [isCollapsed, setCollapsed] = useState(false)
+  const toggle = (): void => (isCollapsed ? panelRef.current?.expand() : panelRef.current?.collapse())
+  const collapsing = {
+    collapsible: true,
+    panelRef,
+    onResize: () => setCollapsed(panelRef.current?.isCollapsed() ?? false),
+  }
+  return (
+    <CollapseContext value={second ? { isCollapsed, toggle } : undefined}>
+      <Group className="split" defaultLayout={layout.defaultLayout} onLayoutChanged={layout.onLayoutChanged}>
+        <Panel id={firstId} minSize={260} {...(collapsible === 'first' && collapsing)}>
+          {first}
+        </Panel>
+        {second && (
+          <>
+            <Separator className="separator" aria-label="Resize the panes" />
+            <Panel
+              id={secondId}
+              minSize={260}
+              defaultSize={`${100 - firstPercent}%`}
+              {...(collapsible === 'second' && collapsing)}
+            >
+              {second}
+            </Panel>
+          </>
+        )}
+      </Group>
+    </CollapseContext>
+  )
+}

@@ -1,0 +1,130 @@
+import { OPERATORS, takesValues, type Filter, type Operator, type Selection, type Sort } from '../model/filter.ts'
+import type { Pointer } from '../model/position.ts'
+import type { Place } from '../model/table.ts'
+
+export const LINK_VERSION = 1
+export const VIEWS = ['episodes', 'runs'] as const
+export type View = (typeof VIEWS)[number]
+
+/** Everything that a link can say. docs/links.md is the contract. */
+export interface Link extends Pointer, Selection {
+  sources: string[]
+  view: View
+  /** A side table's name. */
+  table?: string
+  episode?: string
+  /** Where the episode lay when the link was made; for a side table, the open row. */
+  place?: Place
+  /** The one agent whose turns are shown. */
+  only?: string
+  sort?: Sort
+  includeUntrained: boolean
+}
+
+export const EMPTY_LINK: Link = { sources: [], view: 'episodes', filters: [], text: '', includeUntrained: false }
+
+/** Turns `#/?…` into a link, with a sentence for each part that had to be left out. */
+export function decodeLink(hash: string): { link: Link; faults: string[] } {
+  const params = new URLSearchParams(hash.includes('?') ? hash.slice(hash.indexOf('?') + 1) : '')
+  const faults: string[] = []
+  const text = (name: string): string | undefined => params.get(name) || undefined
+  const parsed = <T>(
+    name: string,
+    value: string | undefined,
+    parse: (value: string) => T | undefined,
+    expected: string,
+  ): T | undefined => {
+    const result = value === undefined ? undefined : parse(value)
+    if (value !== undefined && result === undefined)
+      faults.push(`The link's "${name}=${value}" was ignored: expected ${expected}.`)
+    return result
+  }
+  const count = (name: string): number | undefined => parsed(name, text(name), parseCount, 'a whole number from 1')
+
+  const version = count('v') ?? 1
+  if (version > LINK_VERSION) {
+    faults.push(`This link has version ${version}, from a newer Rollscope. Parts of it may be missing from this view.`)
+  }
+  const agent = text('agent')
+  const turn = count('turn')
+  const link: Link = {
+    sources: params.getAll('src').filter(Boolean),
+    view:
+      parsed('view', text('view'), (value) => VIEWS.find((view) => view === value), VIEWS.join(' or ')) ?? 'episodes',
+    table: text('table'),
+    episode: text('ep'),
+    place: parsed('at', text('at'), parsePlace, 'row@file'),
+    agent,
+    turn,
+    sub: count('sub'),
+    // An agent with no turn can only mean "show me this agent".
+    only: text('only') ?? (turn === undefined ? agent : undefined),
+    filters: params.getAll('f').flatMap((value) => parsed('f', value, parseFilter, 'column~operator~value') ?? []),
+    text: text('q') ?? '',
+    sort: parseSort(text('sort')),
+    includeUntrained: params.get('untrained') === '1',
+  }
+  return { link, faults }
+}
+
+export function encodeLink(link: Link): string {
+  const entries: [string, string | number | false | undefined][] = [
+    ...link.sources.map((source): [string, string] => ['src', source]),
+    ['view', link.view !== 'episodes' && link.view],
+    ['table', link.table],
+    ['ep', link.episode],
+    ['agent', link.agent],
+    ['turn', link.turn],
+    ['sub', link.sub],
+    ['only', link.only],
+    ['at', link.place && `${link.place.row + 1}@${link.place.path}`],
+    ...link.filters.map(({ column, operator, values }): [string, string] => [
+      'f',
+      joinFields([column, operator, ...values]),
+    ]),
+    ['q', link.text],
+    ['sort', link.sort && joinFields([link.sort.column, ...(link.sort.descending ? ['desc'] : [])])],
+    ['untrained', link.includeUntrained && 1],
+  ]
+  const query = entries.flatMap(([name, value]) => (value ? [`${name}=${encodeValue(String(value))}`] : [])).join('&')
+  return query ? `#/?${query}` : '#/'
+}
+
+/** Keeps addresses readable, and escapes what chat programs take for the end of a link. */
+function encodeValue(value: string): string {
+  return encodeURIComponent(value.toWellFormed())
+    .replace(/%(2F|3A|40)/g, decodeURIComponent)
+    .replace(/[!'()*]|\.$/g, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`)
+}
+
+function parseCount(value: string): number | undefined {
+  return /^[1-9]\d{0,14}$/.test(value) ? Number(value) : undefined
+}
+
+function parsePlace(value: string): Place | undefined {
+  const [, row, path] = /^([1-9]\d{0,14})@(.+)$/s.exec(value) ?? []
+  return path === undefined ? undefined : { path, row: Number(row) - 1 }
+}
+
+function joinFields(fields: string[]): string {
+  return fields.map((field) => field.replace(/[\\~]/g, '\\$&')).join('~')
+}
+
+function splitFields(value: string): string[] {
+  return [...`~${value}`.matchAll(/~((?:\\[\\~]|[^~])*)/g)].map(([, field]) => field!.replace(/\\([\\~])/g, '$1'))
+}
+
+function parseFilter(value: string): Filter | undefined {
+  const [column, name, ...values] = splitFields(value)
+  if (!column || !name || !Object.hasOwn(OPERATORS, name)) return undefined
+  const operator = name as Operator
+  const fits =
+    operator === 'eq' || operator === 'ne' ? values.length > 0 : values.length === Number(takesValues(operator))
+  return fits ? { column, operator, values } : undefined
+}
+
+function parseSort(value: string | undefined): Sort | undefined {
+  if (value === undefined) return undefined
+  const [column, direction] = splitFields(value)
+  return { column: column!, descending: direction === 'desc' }
+}

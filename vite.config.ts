@@ -1,0 +1,34 @@
+import react from '@vitejs/plugin-react'
+import type { Plugin } from 'vite'
+import { defineConfig } from 'vitest/config'
+
+// Static hosts send no headers of ours, so the policy goes in the page. Data may come from any origin; nothing else may.
+const POLICY = [
+  "default-src 'self'",
+  "script-src 'self' 'wasm-unsafe-eval'",
+  "style-src 'self' 'unsafe-inline'",
+  "img-src 'self' data: blob:",
+  "font-src 'self' data:",
+  "worker-src 'self' blob:",
+  'connect-src * blob:',
+  "base-uri 'none'",
+].join('; ')
+
+const contentSecurityPolicy: Plugin = {
+  name: 'content-security-policy',
+  apply: 'build',
+  transformIndexHtml: () => [{ tag: 'meta', attrs: { 'http-equiv': 'Content-Security-Policy', content: POLICY } }],
+}
+
+export default defineConfig({
+  base: './',
+  appType: 'mpa',
+  plugins: [react(), contentSecurityPolicy],
+  // DuckDB's bundle holds an eval that only its Node build reaches.
+  worker: { format: 'es', rolldownOptions: { checks: { eval: false } } },
+  // Found late, a worker's dependencies would make the dev server reload the page under the user.
+  optimizeDeps: { entries: ['index.html', 'src/**/*.worker.ts'] },
+  // Monaco is one large chunk, and is loaded only when there is code to show.
+  build: { chunkSizeWarningLimit: 4000, reportCompressedSize: false },
+  test: { include: ['{src,scripts}/**/*.test.ts'], testTimeout: 30_000 },
+})
