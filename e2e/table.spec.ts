@@ -1,0 +1,90 @@
+import { expect, TEAM_EPISODE, test } from './support/test.ts'
+
+test.beforeEach(async ({ app }) => {
+  await app.open()
+  await app.settled()
+})
+
+test('a first visit lists the sample, marked synthetic, a window at a time', async ({ app, page }) => {
+  await expect(page.getByText('synthetic sample')).toBeVisible()
+  await expect(app.count).toHaveText('239 of 239')
+  await expect(app.rows.first()).toContainText(TEAM_EPISODE)
+  expect(await app.rows.count()).toBeLessThan(60)
+  await expect(page.getByRole('columnheader', { name: 'run', exact: true })).toContainText('7 values')
+  await page.getByRole('grid').evaluate((grid) => grid.scrollTo(0, 1e6))
+  await expect(page.locator('[aria-rowindex="240"]')).toContainText('run-b')
+})
+
+test('sorting and filtering show in the address and survive a reload', async ({ app, page }) => {
+  await app.button('n_turns').click()
+  await app.button('Filter on run').click()
+  await expect(page.locator('label.option').filter({ hasText: /^run-a/ })).toContainText('104')
+  await page.getByRole('checkbox', { name: /^run-a/ }).check()
+  await app.button('Apply').click()
+  await expect(app.count).toHaveText('104 of 239')
+
+  await app.button('Add a filter').click()
+  await page.getByLabel('Find a column').fill('rollout')
+  await page.keyboard.press('Enter')
+  await page.getByLabel('Operator').selectOption('ge')
+  await page.getByLabel('Value').fill('ten')
+  await page.keyboard.press('Enter')
+  await expect(page.getByRole('alert')).toContainText('"ten" is not a number')
+  await page.getByLabel('Value').fill('10')
+  await page.keyboard.press('Enter')
+  await expect(app.count).toHaveText('16 of 239')
+
+  await page.reload()
+  await expect(app.count).toHaveText('16 of 239')
+  const turns = (await app.rows.locator('[role=gridcell]:nth-child(6)').allTextContents()).map(Number)
+  expect(turns).toHaveLength(16)
+  expect(turns).toEqual(turns.toSorted((a, b) => b - a))
+  await app.button('Remove run = run-a').click()
+  await expect(app.count).toHaveText('32 of 239')
+})
+
+test('the text filter narrows the rows, and an empty result offers a way out', async ({ app, page }) => {
+  await page.getByLabel('Filter by text').fill('TEAM')
+  await expect(app.count).toHaveText('3 of 239')
+  await page.getByLabel('Filter by text').fill('nothing like this')
+  await app.button('Clear the filters').click()
+  await expect(app.count).toHaveText('239 of 239')
+})
+
+test('columns can be shown, hidden and resized, and stay so', async ({ app, page }) => {
+  const header = (name) => page.getByRole('columnheader', { name, exact: true })
+  const before = await header('run').boundingBox()
+  await page.mouse.move(before.x + before.width, before.y + 10)
+  await page.mouse.down()
+  await page.mouse.move(before.x + before.width + 60, before.y + 10, { steps: 3 })
+  await page.mouse.up()
+  await app.button('Columns').click()
+  for (const name of ['pid', 'model', 'generated_tokens'])
+    await page.getByRole('checkbox', { name, exact: true }).uncheck()
+  await page.getByRole('checkbox', { name: 'settings.seed' }).check()
+  await page.reload()
+  await expect(header('settings.seed')).toBeVisible()
+  await expect(header('pid')).toHaveCount(0)
+  expect((await header('run').boundingBox()).width).toBeCloseTo(before.width + 60, -1)
+})
+
+test('arrow keys move the selection and the replay follows', async ({ app, page }) => {
+  await app.rows.first().click()
+  await expect(app.episode).toContainText('team of 4')
+  for (let press = 0; press < 70; press++) await page.keyboard.press('ArrowDown')
+  await page.keyboard.press('ArrowUp')
+  const selected = page.locator('[role=row][aria-selected=true]')
+  await expect(selected).toHaveAttribute('aria-rowindex', '71')
+  await expect(selected).toBeInViewport()
+  await expect(app.episode.getByRole('heading')).toHaveText(await selected.getByRole('gridcell').first().textContent())
+  await expect(app.turn('agent1', 1)).toBeAttached()
+})
+
+test('a side table opens, with a view of each row', async ({ app, page }) => {
+  await app.button('Dataset: Sample rollouts').click()
+  await page.getByRole('link', { name: 'problems' }).click()
+  await expect(app.count).toHaveText('6 of 6')
+  await app.rows.filter({ hasText: 'Travelling salesman' }).click()
+  await page.reload()
+  await expect(page.getByRole('region', { name: 'Row', exact: true })).toContainText('A courier visits')
+})

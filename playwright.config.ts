@@ -1,0 +1,20 @@
+import { defineConfig } from '@playwright/test'
+import { launchOptions } from './testing/browser.ts'
+
+export default defineConfig({
+  testDir: 'e2e',
+  fullyParallel: true,
+  forbidOnly: Boolean(process.env.CI),
+  workers: 2,
+  reporter: 'dot',
+  timeout: 90_000,
+  // Long, since no test is about speed: the benchmark is.
+  expect: { timeout: 20_000 },
+  use: {
+    launchOptions: launchOptions(),
+    viewport: { width: 1600, height: 900 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+    actionTimeout: 20_000,
+    screenshot: 'only-on-failure',
+  },
+})
