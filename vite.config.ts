@@ -20,7 +20,8 @@ const contentSecurityPolicy: Plugin = {
   transformIndexHtml: () => [{ tag: 'meta', attrs: { 'http-equiv': 'Content-Security-Policy', content: POLICY } }],
 }
 
-export default defineConfig({
+export default defineConfig(({ command }) => ({
+  define: command === 'serve' ? { 'import.meta.env.DEV_STARTED_AT': Date.now() } : {},
   base: './',
   appType: 'mpa',
   plugins: [react(), contentSecurityPolicy],
@@ -31,4 +32,4 @@ export default defineConfig({
   // Monaco is one large chunk, and is loaded only when there is code to show.
   build: { chunkSizeWarningLimit: 4000, reportCompressedSize: false },
   test: { include: ['{src,scripts}/**/*.test.ts'], testTimeout: 30_000 },
-})
+}))

@@ -8,7 +8,7 @@ test('pasted addresses open as one list', async ({ app, page, data }) => {
   await app.open()
   await app.button('Open…').click()
   await page
-    .getByLabel('Addresses')
+    .getByLabel('Hub dataset or addresses')
     .fill(`${data.put('a/x.parquet', shard('one'))}\n\n ${data.put('b/x.parquet', shard('two', 'three'))}`)
   await page.keyboard.press('Enter')
   await expect(app.count).toHaveText('3 of 3')

@@ -59,7 +59,7 @@ test('columns can be shown, hidden and resized, and stay so', async ({ app, page
   await page.mouse.move(before.x + before.width + 60, before.y + 10, { steps: 3 })
   await page.mouse.up()
   await app.button('Columns').click()
-  for (const name of ['pid', 'model', 'generated_tokens'])
+  for (const name of ['pid', 'config', 'split', 'generated_tokens'])
     await page.getByRole('checkbox', { name, exact: true }).uncheck()
   await page.getByRole('checkbox', { name: 'settings.seed' }).check()
   await page.reload()
@@ -87,4 +87,38 @@ test('a side table opens, with a view of each row', async ({ app, page }) => {
   await app.rows.filter({ hasText: 'Travelling salesman' }).click()
   await page.reload()
   await expect(page.getByRole('region', { name: 'Row', exact: true })).toContainText('A courier visits')
+})
+
+test('a value typed into a filter replaces the old one, and a fragment finds what contains it', async ({
+  app,
+  page,
+}) => {
+  await app.open({ f: 'run~eq~run-a' })
+  for (const [chip, typed, count] of [
+    ['run = run-a', 'run-b', '96 of 239'],
+    ['run = run-b', 'team', '3 of 239'],
+  ]) {
+    await app.button(chip).click()
+    await page.getByLabel('Value').fill(typed)
+    await expect(page.getByRole('checkbox')).toHaveCount(2)
+    await page.keyboard.press('Enter')
+    await expect(app.count).toHaveText(count)
+  }
+})
+
+test('the scroll position belongs to its list, and the keys go on from where the reader is', async ({ app, page }) => {
+  const grid = page.getByRole('grid')
+  await grid.evaluate((element) => element.scrollTo(0, 2800))
+  await page.locator('[aria-rowindex="110"]').click()
+  await page.keyboard.press('Escape')
+  await page.keyboard.press('ArrowDown')
+  await expect(page.locator('[aria-selected=true]')).toHaveAttribute('aria-rowindex', '111')
+  await page.keyboard.press('Escape')
+  await page.getByLabel('Filter by text').fill('nothing like this')
+  await app.button('Clear the filters').click()
+  await expect(page.locator('[aria-rowindex="110"]')).toBeInViewport()
+  await page.getByRole('link', { name: 'Runs' }).click()
+  await app.button('run-a').click()
+  await expect(app.count).toHaveText('96 of 239')
+  expect(await grid.evaluate((element) => element.scrollTop)).toBe(0)
 })

@@ -1,4 +1,5 @@
 // Builders of small synthetic files, for tests.
+import { createHash } from 'node:crypto'
 import { parquetWriteBuffer, type BasicType, type ParquetWriteOptions } from 'hyparquet-writer'
 import type { RowTable } from '../src/model/table.ts'
 import { bytesOf } from '../src/sources/byte-source.ts'
@@ -94,4 +95,16 @@ export function flintRow(id: string, { trace = flintTrace([[flintTurn(1)]]), ...
 
 export function flintParquet(rows: Fields[], options?: Parameters<typeof parquetOf>[2]): Uint8Array {
   return parquetOf(rows, FLINT_TYPES, options)
+}
+
+/** Hex digits that don't compress, the same for the same seed. */
+export function noise(seed: unknown, length: number): string {
+  return createHash('shake256', { outputLength: length / 2 })
+    .update(String(seed))
+    .digest('hex')
+}
+
+/** An episode that takes about this many bytes in its file. */
+export function bulkyRow(id: string, bytes: number, fields: Fields = {}): Fields {
+  return flintRow(id, { trace: flintTrace([[flintTurn(1, { output: noise(id, bytes) })]]), ...fields })
 }

@@ -1,5 +1,6 @@
 import { test as base, expect, type Page } from '@playwright/test'
 import { DataServer } from '../../testing/data-server.ts'
+import { HubStandIn } from '../../testing/hub-stand-in.ts'
 import { serveSite } from '../../testing/site-server.ts'
 
 export { expect }
@@ -79,7 +80,10 @@ export class App {
   }
 }
 
-export const test = base.extend<{ app: App; data: DataServer; freshProfile: () => Promise<App> }, { site: string }>({
+export const test = base.extend<
+  { app: App; data: DataServer; hub: HubStandIn; freshProfile: () => Promise<App> },
+  { site: string }
+>({
   site: [
     // oxlint-disable-next-line no-empty-pattern
     async ({}, provide) => {
@@ -94,6 +98,12 @@ export const test = base.extend<{ app: App; data: DataServer; freshProfile: () =
     const server = await new DataServer().start()
     await provide(server)
     await server.close()
+  },
+  // oxlint-disable-next-line no-empty-pattern
+  hub: async ({}, provide) => {
+    const standIn = await new HubStandIn().start()
+    await provide(standIn)
+    await standIn.close()
   },
   // Every test also checks that nothing was thrown, and that nothing was asked of a third party.
   app: async ({ page, site }, provide) => {

@@ -41,7 +41,10 @@ function CurrentView(): ReactNode {
   const view = useLink((link) => link.view)
   const table = useDataset((dataset) => tableNamed(dataset, undefined))
   const hasNothing = useDataset(
-    ({ failure, wanted, phase, tables }) => Boolean(failure ?? wanted) || (phase === 'settled' && tables.length === 0),
+    ({ failure, wanted, phase, tables, files }) =>
+      Boolean(failure ?? wanted) ||
+      (phase !== 'listing' && files.every((file) => file.trouble)) ||
+      (phase === 'settled' && tables.length === 0),
   )
   if (hasNothing) return <OpenScreen />
   const waiting = <Waiting>Opening the dataset…</Waiting>

@@ -1,23 +1,37 @@
-import { followLink } from '../data/dataset/current-dataset.ts'
-import { useDataset } from '../data/dataset/dataset-store.ts'
+import { currentDataset, followLink } from '../data/dataset/current-dataset.ts'
+import { useDataset, type DatasetState } from '../data/dataset/dataset-store.ts'
 import { warmEpisodeWorker } from '../data/episode/open-row.ts'
 import { followEpisode, useOpenRow } from '../data/episode/row-store.ts'
+import { idOfRow } from '../data/queries/table-rows.ts'
+import { linkToRow } from '../features/table/row-selection.ts'
 import { amend, currentLink, useLinkStore } from '../state/link-store.ts'
+import { rememberSource } from '../state/recent-sources.ts'
+import { tokenFor } from '../state/tokens.ts'
+import { parseLocalSource } from '../url/local-source.ts'
 
 /** The link decides what is open. This runs outside React, so that reading begins before the first render. */
 export function keepDataInStepWithLink(): void {
   const follow = (): void => {
-    followLink(currentLink())
+    followLink(currentLink(), tokenFor)
     followEpisode(currentLink())
   }
   useLinkStore.subscribe(follow)
   useDataset.subscribe((dataset, previous) => {
     if (dataset.serial !== previous.serial) followEpisode(currentLink())
-    if (dataset.phase === 'settled' && previous.phase !== 'settled') warmEpisodeWorker()
+    if (dataset.phase === 'settled' && previous.phase !== 'settled') void onSettled(dataset)
   })
   // Once an episode is found, the address says where, and a copy of it opens without the search.
   useOpenRow.subscribe(({ place }, previous) => {
     if (place && place !== previous.place) amend({ place })
   })
   follow()
+}
+
+async function onSettled({ title, tables: [table], failure }: DatasetState): Promise<void> {
+  if (!table || failure) return
+  warmEpisodeWorker()
+  const { sources, hub, episode, place } = currentLink()
+  if (sources.length > 0 && !parseLocalSource(sources[0])) rememberSource({ title, sources, hub })
+  const key = currentDataset()?.firstRowKey()
+  if (key !== undefined && episode === undefined && !place) amend(linkToRow(table, key, await idOfRow(table, key)))
 }

@@ -8,6 +8,8 @@ export const LIMITS = {
   footerBytes: 64_000_000,
   rowsPerFile: 5_000_000,
   nesting: 100,
+  /** Entries in a Hub repository's listing. */
+  listedFiles: 100_000,
   /** A file on a server that ignores Range has to be held whole. */
   wholeDownloadBytes: 300_000_000,
 } as const

@@ -28,3 +28,8 @@ export function troubleOf(error: unknown): Trouble {
     remedy: 'Reload the page. If it happens again, report it with this message and the link.',
   }
 }
+
+/** Every file of a gated dataset fails in the same words. */
+export function distinctTroubles(troubles: (Trouble | undefined)[]): Trouble[] {
+  return [...new Map(troubles.flatMap((trouble) => (trouble ? [[trouble.message, trouble] as const] : []))).values()]
+}

@@ -6,10 +6,11 @@ import { request, type Endpoint, type Reply } from './request.ts'
 
 /** A file on a web server, read by range. If the server can't do ranges, the file is downloaded once and kept. */
 export class HttpSource implements ByteSource {
-  readonly cacheKey: string
+  cacheKey: string
   private readonly endpoint: Endpoint
   private readonly claimedSize: number | undefined
   private version: FileVersion | undefined
+  private isPinned = false
   private tail: Uint8Array | undefined
   private whole: Blob | undefined
 
@@ -17,6 +18,15 @@ export class HttpSource implements ByteSource {
     this.endpoint = endpoint
     this.claimedSize = claimedSize
     this.cacheKey = endpoint.url
+  }
+
+  /** For a file whose address fixes its content, so that there is nothing to ask the server first. */
+  static pinned(endpoint: Endpoint, version: Required<FileVersion>): HttpSource {
+    const source = new HttpSource(endpoint)
+    source.version = version
+    source.cacheKey = version.validator
+    source.isPinned = true
+    return source
   }
 
   /** Asks for a range rather than for HEAD, whose length some hosts give for the gzipped file. */
@@ -36,6 +46,7 @@ export class HttpSource implements ByteSource {
   }
 
   async isStill(version: FileVersion, context: ReadContext): Promise<boolean> {
+    if (this.isPinned) return version.size === this.version!.size
     const response = await request(
       this.endpoint,
       // With a range, the browser asks for no compression, and the length is the file's own.
@@ -43,12 +54,12 @@ export class HttpSource implements ByteSource {
       context,
       async (reply) => reply.response,
     ).catch(() => undefined)
-    return (
-      response !== undefined &&
-      version.validator !== undefined &&
-      validatorOf(response) === version.validator &&
-      Number(response.headers.get('Content-Length') ?? version.size) === version.size
-    )
+    if (!response || version.validator === undefined || validatorOf(response) !== version.validator) return false
+    const length = Number(response.headers.get('Content-Length'))
+    // Some hosts give the gzipped length even so. An ETag can stand alone then; a date can't.
+    if (length !== version.size && !(length < version.size && response.headers.has('ETag'))) return false
+    this.version ??= version
+    return true
   }
 
   async read(start: number, end: number, context: ReadContext): Promise<Uint8Array> {
@@ -62,7 +73,7 @@ export class HttpSource implements ByteSource {
       const init = (): RequestInit => ({ headers: { Range: `bytes=${start + filled}-${end - 1}` } })
       await request(this.endpoint, init, context, async (reply) => {
         const { response } = reply
-        const isOtherVersion = validator && (validatorOf(response) ?? validator) !== validator
+        const isOtherVersion = !this.isPinned && validator && (validatorOf(response) ?? validator) !== validator
         if (response.status === 416 || isOtherVersion || (totalOf(response) ?? size) !== size) {
           throw new UserError(`${this.endpoint.name} has changed since it was opened.`, 'Reload the page.')
         }

@@ -1,17 +1,19 @@
+import { isObject } from '../lib/json.ts'
 import { troubleOf } from '../lib/user-error.ts'
 import { blobSource } from './blob-source.ts'
+import { assignConfigs, readCard } from './hub/configs.ts'
 import { listingOf, withUniquePaths, type Listing } from './listing.ts'
 import type { LocalSet } from './local-files.ts'
 import { MANIFEST_NAME, parseManifest } from './manifest.ts'
 
-/** Every data file is opened. A manifest among them only describes those that it lists. */
+/** Every data file is opened. A manifest or a dataset card among them only describes those that it lists. */
 export async function listLocal({ title, data, notes }: LocalSet): Promise<Listing> {
   const listing = listingOf(
     title,
     withUniquePaths(data.map(({ path, file }) => ({ path, size: file.size, source: blobSource(path, file) }))),
   )
   const manifestFile = notes.find(({ path }) => path === MANIFEST_NAME)?.file
-  if (!manifestFile) return listing
+  if (!manifestFile) return describedByCard(listing, notes.find(({ path }) => path === 'README.md')?.file)
   try {
     const manifest = parseManifest(MANIFEST_NAME, await manifestFile.text())
     const entries = new Map(manifest.files.map((entry) => [entry.path.replace(/^\.\//, ''), entry]))
@@ -28,4 +30,17 @@ export async function listLocal({ title, data, notes }: LocalSet): Promise<Listi
   } catch (error) {
     return { ...listing, troubles: [troubleOf(error)] }
   }
+}
+
+async function describedByCard(listing: Listing, readme: Blob | undefined): Promise<Listing> {
+  const card = await readme
+    ?.text()
+    .then(readCard)
+    .catch(() => undefined)
+  if (!isObject(card) || !card.configs) return listing
+  const memberships = assignConfigs(
+    listing.files.map(({ path }) => path),
+    card,
+  )
+  return { ...listing, files: listing.files.map((file) => ({ ...file, ...memberships.get(file.path) })) }
 }

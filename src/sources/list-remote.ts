@@ -1,6 +1,9 @@
 import { troubleOf, UserError } from '../lib/user-error.ts'
 import type { DataFile, ReadContext } from './byte-source.ts'
 import { HttpSource } from './http-source.ts'
+import { parseHubAddress } from './hub/address.ts'
+import type { HubAccess } from './hub/endpoints.ts'
+import { listHub } from './hub/list-hub.ts'
 import { decodePath, encodePath, listingOf, withUniquePaths, type Listing } from './listing.ts'
 import { MANIFEST_NAME, parseManifest } from './manifest.ts'
 import { plainEndpoint, requestText, type Endpoint } from './request.ts'
@@ -8,6 +11,7 @@ import { plainEndpoint, requestText, type Endpoint } from './request.ts'
 export interface RemoteOptions {
   /** What relative addresses are relative to. */
   base: string
+  hub: HubAccess
   context: ReadContext
 }
 
@@ -16,13 +20,16 @@ const MOST_NESTED_MANIFESTS = 4
 /** Lists the files behind addresses. One that fails is reported beside the rest; if all fail, the first is thrown. */
 export async function listRemote(addresses: string[], options: RemoteOptions, depth = 0): Promise<Listing> {
   const distinct = [...new Set(addresses)]
-  const sharedFolder = commonFolder(distinct.flatMap((address) => fileUrlOf(address, options.base) ?? []))
+  const sharedFolder = commonFolder(
+    distinct.flatMap((address) => (isOnHub(address, options) ? undefined : fileUrlOf(address, options.base)) ?? []),
+  )
   const results = await Promise.allSettled(distinct.map((address) => listOne(address, sharedFolder, options, depth)))
   const listings = results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []))
   const failures = results.flatMap((result) => (result.status === 'rejected' ? [result.reason as unknown] : []))
   const [first] = listings
   if (!first) throw failures[0]
   return {
+    ...(listings.length === 1 && first),
     title: listings.length === 1 ? first.title : `${first.title} and ${listings.length - 1} more`,
     synthetic: listings.some((listing) => listing.synthetic),
     roles: Object.assign({}, ...listings.map((listing) => listing.roles)),
@@ -32,11 +39,13 @@ export async function listRemote(addresses: string[], options: RemoteOptions, de
 }
 
 async function listOne(address: string, sharedFolder: string, options: RemoteOptions, depth: number): Promise<Listing> {
+  const onHub = parseHubAddress(address, options.hub.origin)
+  if (onHub) return listHub(onHub, options.hub, options.context)
   const url = webUrl(address, options.base)
   if (!url) {
     throw new UserError(
       `"${address}" is not an address that a browser can read.`,
-      'Use an http:// or https:// address. For files on this computer, drop them here.',
+      'Use a Hub dataset id, or an http:// or https:// address. For files on this computer, drop them here.',
     )
   }
   if (isFolder(url)) return listFolder(new URL(MANIFEST_NAME, url), options, depth)
@@ -87,6 +96,15 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
     roles: { ...elsewhere.roles, ...manifest.roles },
     files: [...files, ...elsewhere.files],
     troubles: elsewhere.troubles,
+    commit: elsewhere.commit,
+  }
+}
+
+function isOnHub(address: string, { hub }: RemoteOptions): boolean {
+  try {
+    return parseHubAddress(address, hub.origin) !== undefined
+  } catch {
+    return true
   }
 }
 

@@ -11,6 +11,10 @@ export interface Listing {
   files: DataFile[]
   /** Sources that could not be listed, beside others that could. */
   troubles: Trouble[]
+  /** The Hub commit that all reads are pinned to. */
+  commit?: string
+  /** A row that the address itself points at, counted from 0 over all the files. */
+  firstRow?: number
 }
 
 export function listingOf(title: string, files: DataFile[]): Listing {

@@ -19,8 +19,9 @@ export interface LocalSet {
 }
 
 const FINGERPRINT_BYTES = 16_384
+const NAMES_IN_TITLE = 3
 
-export function baseName(path: string): string {
+function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1)
 }
 
@@ -45,14 +46,14 @@ export async function gatherLocal(given: LocalFile[]): Promise<LocalSet> {
       data.push({ path, file, print: await fingerprintOf(file) })
     }
   }
-  const [first] = data
-  if (!first) {
+  if (data.length === 0) {
     throw new UserError(
       `${isOneFolder ? `The folder ${root.slice(0, -1)}` : 'What you chose'} holds no Parquet file.`,
       'Choose Parquet files, or a folder with some in it.',
     )
   }
-  const others = data.length > 1 ? ` and ${plural(data.length - 1, 'more file')}` : ''
+  const names = data.map(({ path }) => baseName(path)).toSorted()
+  const others = names.length > NAMES_IN_TITLE ? ` and ${plural(names.length - NAMES_IN_TITLE, 'more file')}` : ''
   return {
     // The same for the same content, however the files are named, ordered or chosen.
     fingerprint: hash(
@@ -61,7 +62,7 @@ export async function gatherLocal(given: LocalFile[]): Promise<LocalSet> {
         .toSorted()
         .join(),
     ),
-    title: isOneFolder ? root.slice(0, -1) : baseName(first.path) + others,
+    title: isOneFolder ? root.slice(0, -1) : names.slice(0, NAMES_IN_TITLE).join(', ') + others,
     data: data
       .toSorted((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true }) || a.print.localeCompare(b.print))
       .map(({ path, file }) => ({ path, file })),

@@ -1,11 +1,12 @@
 import pRetry from 'p-retry'
-import { UserError } from '../lib/user-error.ts'
+import { UserError, type Trouble } from '../lib/user-error.ts'
 import type { ReadContext } from './byte-source.ts'
 
 const RETRIES = 4
 const FIRST_BACKOFF_MS = 150
 const STALL_MS = 20_000
 const LONGEST_WAIT_SECONDS = 15
+const PASSING_STATUSES = /^(408|429|5(?!01))/
 
 /** Where a file's requests go. The Hub's differs from a plain server's in its redirects, token and messages. */
 export interface Endpoint {
@@ -15,6 +16,10 @@ export interface Endpoint {
   send(init: RequestInit): Promise<Response>
   /** A message of the server's own for a refusal, where it has one. */
   explain?(response: Response): UserError | undefined
+  /** Whether a refusal is worth another try, beyond 429 and 5xx. */
+  isPassing?(response: Response): boolean
+  /** Added to the remedy when no reply could be read at all. */
+  silenceAdvice?: string
 }
 
 export function plainEndpoint(url: string): Endpoint {
@@ -68,7 +73,9 @@ export async function request<T>(
   } catch (error) {
     context.signal.throwIfAborted()
     if (error instanceof UserError) throw error
-    throw error instanceof Busy ? refusal(endpoint, error.response) : await unreachable(endpoint, error)
+    if (error instanceof Busy) throw refusal(endpoint, error.response)
+    const { message, remedy } = (await unreachable(endpoint, error)).trouble
+    throw new UserError(message, `${remedy} ${endpoint.silenceAdvice ?? ''}`.trim())
   }
 }
 
@@ -94,9 +101,7 @@ async function attempt<T>(
       signal: AbortSignal.any([context.signal, connection.signal]),
     })
     readableOrigins.add(new URL(endpoint.url).origin)
-    if ([408, 429].includes(response.status) || (response.status >= 500 && response.status !== 501)) {
-      throw new Busy(response)
-    }
+    if (PASSING_STATUSES.test(String(response.status)) || endpoint.isPassing?.(response)) throw new Busy(response)
     // 416 is about the range, not the file: the caller knows what to make of it.
     if (!response.ok && response.status !== 416) throw refusal(endpoint, response)
     return await consume({
@@ -143,7 +148,10 @@ function refusal(endpoint: Endpoint, response: Response): UserError {
   const own = endpoint.explain?.(response)
   if (own) return own
   if (status === 404 || status === 410) {
-    return new UserError(`${name} was not found (HTTP ${status}).`, 'Check the address, letter case included.')
+    return new UserError(
+      `${name} was not found (HTTP ${status}).`,
+      "Check the address, letter case included. A folder's must end with /.",
+    )
   }
   if (status === 429) return rateLimited(name, response)
   if (status >= 500) {
@@ -155,11 +163,12 @@ function refusal(endpoint: Endpoint, response: Response): UserError {
   )
 }
 
-export function rateLimited(name: string, response: Response, advice = ''): UserError {
+export function rateLimited(name: string, response: Response, advice = '', offer?: Trouble['offer']): UserError {
   const seconds = secondsToWait(response)
   return new UserError(
     `The server's rate limit stopped the reading of ${name} (HTTP 429).`,
     `Wait ${seconds ? `${Math.ceil(seconds)} seconds` : 'a few minutes'}, then retry. ${advice}`.trim(),
+    offer,
   )
 }
 

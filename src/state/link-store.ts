@@ -48,11 +48,17 @@ function writeSoon(): void {
   }, REPLACE_INTERVAL_MS)
 }
 
+/** What decides which rows the table lists, and so what a scroll position belongs to. */
+function listOf({ sources, off, table, filters, text, sort }: Link): string {
+  return JSON.stringify([sources, off, table, filters, text, sort])
+}
+
 /** A step that Back undoes. */
 export function navigate(change: Partial<Link>): void {
   const link = { ...currentLink(), ...change }
   if (encodeLink(link) === encodeLink(currentLink())) return
   if (isBehind) writeCurrentEntry()
+  if (listOf(link) !== listOf(currentLink())) tableScroll = undefined
   history.pushState({ tableScroll }, '', encodeLink(link))
   useLinkStore.setState({ link, faults: [] })
 }

@@ -18,3 +18,4 @@ function forgiving(storage: () => Storage): Store {
 }
 
 export const browserStore = forgiving(() => localStorage)
+export const tabStore = forgiving(() => sessionStorage)

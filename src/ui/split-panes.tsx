@@ -1,4 +1,4 @@
-import { createContext, use, useState, type ReactNode } from 'react'
+import { createContext, use, useRef, useState, type ReactNode } from 'react'
 import { Group, Panel, Separator, useDefaultLayout, usePanelRef, type LayoutStorage } from 'react-resizable-panels'
 
 interface Props {
@@ -28,8 +28,15 @@ export function SplitPanes({ id, storage, first, second, firstPercent, collapsib
   const [firstId, secondId] = [`${id}-first`, `${id}-second`]
   const layout = useDefaultLayout({ id, storage, panelIds: second ? [firstId, secondId] : [firstId] })
   const panelRef = usePanelRef()
+  const widthBefore = useRef(`${collapsible === 'first' ? firstPercent : 100 - firstPercent}%`)
   const [isCollapsed, setCollapsed] = useState(false)
-  const toggle = (): void => (isCollapsed ? panelRef.current?.expand() : panelRef.current?.collapse())
+  const toggle = (): void => {
+    const panel = panelRef.current!
+    if (!isCollapsed) {
+      widthBefore.current = `${panel.getSize().asPercentage}%`
+      panel.collapse()
+    } else panel.resize(widthBefore.current)
+  }
   const collapsing = {
     collapsible: true,
     panelRef,

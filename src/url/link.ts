@@ -3,12 +3,17 @@ import type { Pointer } from '../model/position.ts'
 import type { Place } from '../model/table.ts'
 
 export const LINK_VERSION = 1
+export const DEFAULT_HUB = 'https://huggingface.co'
 export const VIEWS = ['episodes', 'runs'] as const
 export type View = (typeof VIEWS)[number]
 
 /** Everything that a link can say. docs/links.md is the contract. */
 export interface Link extends Pointer, Selection {
   sources: string[]
+  /** The origin of a Hub mirror. */
+  hub?: string
+  /** The `config/split` pairs that are switched off. */
+  off: string[]
   view: View
   /** A side table's name. */
   table?: string
@@ -21,7 +26,14 @@ export interface Link extends Pointer, Selection {
   includeUntrained: boolean
 }
 
-export const EMPTY_LINK: Link = { sources: [], view: 'episodes', filters: [], text: '', includeUntrained: false }
+export const EMPTY_LINK: Link = {
+  sources: [],
+  off: [],
+  view: 'episodes',
+  filters: [],
+  text: '',
+  includeUntrained: false,
+}
 
 /** Turns `#/?…` into a link, with a sentence for each part that had to be left out. */
 export function decodeLink(hash: string): { link: Link; faults: string[] } {
@@ -49,6 +61,8 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
   const turn = count('turn')
   const link: Link = {
     sources: params.getAll('src').filter(Boolean),
+    hub: parsed('hub', text('hub'), parseHubOrigin, 'an origin such as https://hub.example.org'),
+    off: params.getAll('off').filter(Boolean),
     view:
       parsed('view', text('view'), (value) => VIEWS.find((view) => view === value), VIEWS.join(' or ')) ?? 'episodes',
     table: text('table'),
@@ -61,7 +75,7 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
     only: text('only') ?? (turn === undefined ? agent : undefined),
     filters: params.getAll('f').flatMap((value) => parsed('f', value, parseFilter, 'column~operator~value') ?? []),
     text: text('q') ?? '',
-    sort: parseSort(text('sort')),
+    sort: parsed('sort', text('sort'), parseSort, 'column or column~desc'),
     includeUntrained: params.get('untrained') === '1',
   }
   return { link, faults }
@@ -70,6 +84,8 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
 export function encodeLink(link: Link): string {
   const entries: [string, string | number | false | undefined][] = [
     ...link.sources.map((source): [string, string] => ['src', source]),
+    ['hub', link.hub !== DEFAULT_HUB && link.hub],
+    ...link.off.map((subset): [string, string] => ['off', subset]),
     ['view', link.view !== 'episodes' && link.view],
     ['table', link.table],
     ['ep', link.episode],
@@ -95,6 +111,12 @@ function encodeValue(value: string): string {
   return encodeURIComponent(value.toWellFormed())
     .replace(/%(2F|3A|40)/g, decodeURIComponent)
     .replace(/[!'()*]|\.$/g, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`)
+}
+
+export function parseHubOrigin(value: string): string | undefined {
+  const address = value.includes('://') ? value.trim() : `https://${value.trim()}`
+  const url = URL.canParse(address) ? new URL(address) : undefined
+  return url && /^https?:$/.test(url.protocol) ? url.origin : undefined
 }
 
 function parseCount(value: string): number | undefined {
@@ -123,8 +145,9 @@ function parseFilter(value: string): Filter | undefined {
   return fits ? { column, operator, values } : undefined
 }
 
-function parseSort(value: string | undefined): Sort | undefined {
-  if (value === undefined) return undefined
-  const [column, direction] = splitFields(value)
-  return { column: column!, descending: direction === 'desc' }
+function parseSort(value: string): Sort | undefined {
+  const [column, direction = 'asc'] = splitFields(value)
+  return /^(asc|desc)$/i.test(direction)
+    ? { column: column!, descending: direction.toLowerCase() === 'desc' }
+    : undefined
 }

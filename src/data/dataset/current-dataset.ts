@@ -1,36 +1,51 @@
+import type { HubAccess } from '../../sources/hub/endpoints.ts'
 import type { LocalSet } from '../../sources/local-files.ts'
-import type { Link } from '../../url/link.ts'
+import { DEFAULT_HUB, type Link } from '../../url/link.ts'
 import { parseLocalSource } from '../../url/local-source.ts'
 import { initialDataset, useDataset } from './dataset-store.ts'
 import { OpenDataset } from './open-dataset.ts'
 
-type Wanted = Pick<Link, 'sources'>
+type Wanted = Pick<Link, 'sources' | 'hub' | 'off'>
 
 /** Kept for the life of the tab, so that Back returns to local files without asking for them again. */
 const localSets = new Map<string, LocalSet>()
 let dataset: OpenDataset | undefined
 let wanted: Wanted | undefined
+let tokenFor: (origin: string) => string | undefined
 
 export function currentDataset(): OpenDataset | undefined {
   return dataset
 }
 
 /** Makes the open dataset the one that the link names. */
-export function followLink({ sources }: Wanted): void {
-  if (JSON.stringify({ sources }) === JSON.stringify(wanted)) return
-  wanted = { sources }
-  reopenDataset()
+export function followLink({ sources, hub, off }: Wanted, tokens: typeof tokenFor): void {
+  tokenFor = tokens
+  const isSameSource = JSON.stringify([sources, hub]) === JSON.stringify([wanted?.sources, wanted?.hub])
+  if (isSameSource && JSON.stringify(off) === JSON.stringify(wanted?.off)) return
+  wanted = { sources, hub, off }
+  open(isSameSource)
 }
 
 export function reopenDataset(): void {
-  const { sources } = wanted!
+  open(true)
+}
+
+function open(isSameSource: boolean): void {
+  const { sources, hub: origin = DEFAULT_HUB, off } = wanted!
   const name = parseLocalSource(sources[0])
   const local = name && localSets.get(name.fingerprint)
+  const hub: HubAccess = { origin, token: tokenFor(origin) }
   dataset?.close()
   dataset = undefined
-  if (local) dataset = new OpenDataset({ local })
-  else if (!name) dataset = new OpenDataset({ sources: sources.length > 0 ? sources : ['./'], base: location.href })
-  useDataset.setState({ ...initialDataset(useDataset.getState().serial + 1), wanted: local ? undefined : name }, true)
+  if (local) dataset = new OpenDataset({ local, off })
+  else if (!name)
+    dataset = new OpenDataset({ sources: sources.length > 0 ? sources : ['./'], base: location.href, hub, off })
+  // The dataset's menu stays open while its splits are switched.
+  const { serial, title, subsets } = useDataset.getState()
+  useDataset.setState(
+    { ...initialDataset(serial + 1), ...(isSameSource && { title, subsets }), wanted: local ? undefined : name },
+    true,
+  )
 }
 
 export function keepLocalSet(set: LocalSet): void {

@@ -6,13 +6,17 @@ import type { Place, RowTable } from '../../model/table.ts'
 import type { Bytes, DataFile, ReadContext } from '../../sources/byte-source.ts'
 import { openParquet } from '../../sources/parquet/parquet-table.ts'
 import { RangeCache } from '../../sources/range-cache.ts'
-import { slimDown, type Slim } from './slim.ts'
+import type { SlimCache } from './slim-cache.ts'
+import { slimDown, type Slim, type SlimWithIds } from './slim.ts'
 
 /** Enough to keep six HTTP/1.1 connections busy, few enough that the first shards finish early. */
 const FILES_AT_ONCE = 8
 const REQUESTS_AT_ONCE = 24
 /** Up to this many files, adapters may read heavy columns to summarise them. */
 const MOST_SKIMMED_FILES = 8
+const PREFETCH_BYTES = 1_000_000
+/** A built worker's address holds a hash of its code. The dev server's doesn't, so it adds when it started. */
+const CODE_VERSION = `${import.meta.url.split('/').at(-1)} ${import.meta.env?.DEV_STARTED_AT ?? ''}`
 
 export type FileOutcome = { slim: Slim; size: number } | { trouble: Trouble }
 
@@ -29,15 +33,18 @@ export interface ReaderEvents {
 /** Reads a dataset's files: all of them for the table, and any one's bytes for an episode. */
 export class DatasetReader {
   private readonly files: DataFile[]
+  private readonly cache: Pick<SlimCache, 'get' | 'put'>
   private readonly events: ReaderEvents
   private readonly ranges = new RangeCache()
   private readonly requests = new PQueue({ concurrency: REQUESTS_AT_ONCE })
   private readonly indexing = new PQueue({ concurrency: FILES_AT_ONCE })
   private readonly ids = new Map<number, string[]>()
   private readonly underWay = new Map<number, Promise<void>>()
+  private readonly writes = new Set<Promise<void>>()
   private cancellation = new AbortController()
 
-  constructor(files: DataFile[], events: ReaderEvents) {
+  constructor(files: DataFile[], cache: Pick<SlimCache, 'get' | 'put'>, events: ReaderEvents) {
+    this.cache = cache
     this.files = files
     this.events = events
   }
@@ -54,6 +61,8 @@ export class DatasetReader {
       )
     }
     await Promise.all(this.underWay.values())
+    // A reload straight after must find the copies.
+    await Promise.all(this.writes)
   }
 
   cancel(): void {
@@ -78,6 +87,14 @@ export class DatasetReader {
       }
       if (this.underWay.size === 0) return undefined
     }
+  }
+
+  /** Fetches an episode's bytes ahead of a click, if they are few and far away. */
+  async prefetch({ file, row }: RowAddress): Promise<void> {
+    if (this.files[file]!.source.cacheKey === undefined) return
+    const table = await this.table(file, this.cancellation.signal, true)
+    const reader = await recognise(table)
+    if (reader) await table.prefetchRow(row, reader.loadedFields, PREFETCH_BYTES)
   }
 
   /** The same local files have longer paths when dropped as a folder than when picked one by one. */
@@ -106,14 +123,32 @@ export class DatasetReader {
   private async indexFile(file: number, signal: AbortSignal): Promise<void> {
     if (signal.aborted) return
     try {
-      const bytes = await this.bytes(file, signal, true)
-      const table = await openParquet(this.files[file]!.path, bytes)
-      const { ids, ...slim } = await slimDown(table, { skim: this.files.length <= MOST_SKIMMED_FILES })
+      const {
+        slim: { ids, ...slim },
+        size,
+      } = await this.slimOf(file, signal)
       this.ids.set(file, slim.format === undefined ? [] : ids)
-      this.events.onFile(file, { slim, size: bytes.size })
+      this.events.onFile(file, { slim, size })
     } catch (error) {
       if (!signal.aborted) this.events.onFile(file, { trouble: troubleOf(error) })
     }
+  }
+
+  private async slimOf(file: number, signal: AbortSignal): Promise<{ slim: SlimWithIds; size: number }> {
+    const { source } = this.files[file]!
+    const { cacheKey } = source
+    const context: ReadContext = { signal, background: true, onBytes: this.events.onBytes }
+    const options = { skim: this.files.length <= MOST_SKIMMED_FILES }
+    const cached = cacheKey === undefined ? undefined : await this.cache.get(cacheKey)
+    if (cached?.recipe === CODE_VERSION && (await source.isStill(cached.version, context))) {
+      return { slim: cached.slim, size: cached.version.size }
+    }
+    const slim = await slimDown(await this.table(file, signal, true), options)
+    const version = await source.open(context)
+    if (cacheKey !== undefined && version.validator !== undefined) {
+      this.writes.add(this.cache.put(cacheKey, { version, recipe: CODE_VERSION, slim }))
+    }
+    return { slim, size: version.size }
   }
 
   private async idAt(file: number, row: number, signal: AbortSignal): Promise<string | undefined> {

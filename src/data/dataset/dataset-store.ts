@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import type { Trouble } from '../../lib/user-error.ts'
+import type { Subset } from '../../model/subset.ts'
 import type { LocalName } from '../../url/local-source.ts'
 import type { FileInfo, TablePlan, TableRow } from './tables.ts'
 
@@ -23,6 +24,8 @@ export interface DatasetState {
   title: string
   synthetic: boolean
   files: FileState[]
+  subsets: Subset[]
+  commit?: string
   tables: Table[]
   bytesRead: number
   /** Sources that could not be listed. */
@@ -34,7 +37,17 @@ export interface DatasetState {
 }
 
 export function initialDataset(serial: number): DatasetState {
-  return { serial, phase: 'listing', title: '', synthetic: false, files: [], tables: [], bytesRead: 0, troubles: [] }
+  return {
+    serial,
+    phase: 'listing',
+    title: '',
+    synthetic: false,
+    files: [],
+    subsets: [],
+    tables: [],
+    bytesRead: 0,
+    troubles: [],
+  }
 }
 
 export const useDataset = create<DatasetState>(() => initialDataset(0))

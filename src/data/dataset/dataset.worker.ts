@@ -1,23 +1,27 @@
 import { expose, transfer } from '../../lib/rpc.ts'
-import type { Trouble } from '../../lib/user-error.ts'
-import type { Place, Roles } from '../../model/table.ts'
+import { UserError } from '../../lib/user-error.ts'
+import { isSwitchedOff, subsetsOf, type Subset } from '../../model/subset.ts'
+import type { Place } from '../../model/table.ts'
 import type { Bytes } from '../../sources/byte-source.ts'
+import type { HubAccess } from '../../sources/hub/endpoints.ts'
+import type { Listing } from '../../sources/listing.ts'
 import { listLocal } from '../../sources/list-local.ts'
 import { listRemote } from '../../sources/list-remote.ts'
 import type { LocalSet } from '../../sources/local-files.ts'
 import { DatasetReader, type FileOutcome, type RowAddress } from './dataset-reader.ts'
+import { SlimCache } from './slim-cache.ts'
 import type { FileInfo } from './tables.ts'
 
 // One of these workers serves one dataset, and makes all its requests.
 
-export type DatasetRequest = { local: LocalSet } | { sources: string[]; base: string }
+export type DatasetRequest = { off: string[] } & (
+  { local: LocalSet } | { sources: string[]; base: string; hub: HubAccess }
+)
 
-export interface DatasetSummary {
-  title: string
-  synthetic: boolean
-  roles: Roles
+export interface DatasetSummary extends Omit<Listing, 'files'> {
+  /** Without those that are switched off. */
   files: FileInfo[]
-  troubles: Trouble[]
+  subsets: Subset[]
 }
 
 export type DatasetEvent = { file: number; outcome: FileOutcome } | { bytesRead: number } | { settled: true }
@@ -52,9 +56,16 @@ const api = {
     const context = { signal: new AbortController().signal, background: false, onBytes }
     const listing =
       'local' in request ? await listLocal(request.local) : await listRemote(request.sources, { ...request, context })
-    reader = new DatasetReader(listing.files, { onBytes, onFile: (file, outcome) => emit({ file, outcome }) })
+    const files = listing.files.filter((file) => !isSwitchedOff(file, request.off))
+    if (files.length === 0) {
+      throw new UserError(
+        `This link switches off every split of ${listing.title}.`,
+        'Open the dataset again, without "off" in the link.',
+      )
+    }
+    reader = new DatasetReader(files, new SlimCache(), { onBytes, onFile: (file, outcome) => emit({ file, outcome }) })
     api.index()
-    return { ...listing, files: listing.files.map(({ source: _source, ...info }) => info) }
+    return { ...listing, subsets: subsetsOf(listing.files), files: files.map(({ source: _source, ...info }) => info) }
   },
 
   index(): void {
@@ -83,6 +94,8 @@ const api = {
     expose(served, port)
     return bytes.size
   },
+
+  prefetch: (address: RowAddress): Promise<void> => reader.prefetch(address),
 
   endJob(job: number): void {
     jobs.get(job)?.abort()

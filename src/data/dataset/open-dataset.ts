@@ -1,6 +1,7 @@
 import { transfer } from '../../lib/rpc.ts'
 import { troubleOf } from '../../lib/user-error.ts'
 import { WorkerClient } from '../../lib/worker-client.ts'
+import { rowKey, splitKey } from '../../model/table.ts'
 import { engine } from '../engine-instance.ts'
 import { useDataset, type DatasetState } from './dataset-store.ts'
 import type { DatasetApi, DatasetEvent, DatasetRequest, DatasetSummary } from './dataset.worker.ts'
@@ -36,9 +37,9 @@ export class OpenDataset {
     this.listed = this.worker.call((api) => api.open(request, transfer(port2, [port2])))
     this.listed.then(
       (summary) => {
-        const { title, synthetic, troubles } = (this.summary = summary)
+        const { title, synthetic, troubles, subsets, commit } = (this.summary = summary)
         const files = summary.files.map((file) => ({ ...file, isRead: false }))
-        this.update({ phase: 'indexing', title, synthetic, troubles, files })
+        this.update({ phase: 'indexing', title, synthetic, troubles, subsets, commit, files })
         port1.start()
       },
       (error: unknown) => this.fail(error),
@@ -61,6 +62,22 @@ export class OpenDataset {
     const files = useDataset.getState().files.map((file) => ({ ...file, trouble: undefined }))
     this.update({ phase: 'indexing', files })
     this.worker.call((api) => api.index()).catch((error: unknown) => this.fail(error))
+  }
+
+  prefetch(key: number): void {
+    // If it fails, the click that needs the row will say why.
+    this.worker.call((api) => api.prefetch(splitKey(key))).catch(() => {})
+  }
+
+  /** The key of the row that the dataset's address itself points at. Known once every file before it is read. */
+  firstRowKey(): number | undefined {
+    let row = this.summary?.firstRow
+    for (const [position, { file, slim }] of this.shards.toSorted((a, b) => a.file - b.file).entries()) {
+      if (row === undefined || file !== position) break
+      if (row < slim.rowCount) return rowKey(file, row)
+      row -= slim.rowCount
+    }
+    return undefined
   }
 
   private update(change: Partial<DatasetState>): void {

@@ -89,7 +89,7 @@ function planTable(name: string, shards: Shard[], overrides: Roles): TablePlan {
     format,
     columns: [...merged.values()],
     roles,
-    featured,
+    featured: featured && [...featured, ...new Set(constants.map((constant) => constant.name))],
     rowCount: shards.reduce((sum, { slim }) => sum + slim.rowCount, 0),
     shards,
   }

@@ -85,6 +85,6 @@ function notFound(id: string | undefined, hint: Place | undefined): UserError {
     `No episode has the id "${id}" in ${mayBeUnread ? 'the files that could be read of ' : ''}${dataset.title}.`,
     mayBeUnread
       ? 'It may be in a file that was not read: retry those, or pick an episode from the table.'
-      : 'Check that the link is whole and names this dataset, or pick an episode from the table.',
+      : 'Check that the link is whole and that its split is switched on, or pick an episode from the table.',
   )
 }

@@ -3,7 +3,11 @@ import { currentDataset, reopenDataset } from '../../data/dataset/current-datase
 import { useDataset } from '../../data/dataset/dataset-store.ts'
 import { reopenRow, useOpenRow } from '../../data/episode/row-store.ts'
 import { plural } from '../../lib/format.ts'
+import { distinctTroubles } from '../../lib/user-error.ts'
+import { useLink } from '../../state/link-store.ts'
 import { Notice } from '../../ui/messages.tsx'
+import { DEFAULT_HUB } from '../../url/link.ts'
+import { TokenForm } from './token-form.tsx'
 
 const TROUBLES_SHOWN_AT_FIRST = 3
 
@@ -12,11 +16,17 @@ export function DatasetNotices(): ReactNode {
   const files = useDataset((dataset) => dataset.files)
   const unlisted = useDataset((dataset) => dataset.troubles)
   const isSettled = useDataset((dataset) => dataset.phase === 'settled')
+  const hub = useLink((link) => link.hub) ?? DEFAULT_HUB
+  const rowTrouble = useOpenRow((row) => row.trouble)
   const [showsAll, setShowsAll] = useState(false)
   const failed = files.flatMap((file) => file.trouble ?? [])
   const unread = isSettled ? files.filter((file) => !file.isRead && !file.trouble).length : 0
-  const troubles = [...unlisted, ...failed]
-  if (troubles.length + unread === 0) return null
+  const troubles = distinctTroubles([...unlisted, ...failed])
+  const tokenForm = [...troubles, rowTrouble].some((trouble) => trouble?.offer === 'token') && (
+    <TokenForm origin={hub} onChange={reopenDataset} />
+  )
+  // A table from the cache needs no token, but its episodes may.
+  if (troubles.length + unread === 0) return tokenForm && <Notice>{tokenForm}</Notice>
 
   const retry = (): void => {
     if (unlisted.length > 0) return reopenDataset()
@@ -24,7 +34,7 @@ export function DatasetNotices(): ReactNode {
     if (useOpenRow.getState().trouble) reopenRow()
   }
   const causes = [
-    unlisted.length > 0 && `${plural(unlisted.length, 'source')} could not be listed.`,
+    unlisted.length > 0 && `${plural(unlisted.length, 'source')} could not be listed in full.`,
     failed.length > 0 && `${failed.length} of ${plural(files.length, 'file')} could not be read.`,
     unread > 0 && `Reading was cancelled with ${plural(unread, 'file')} to go.`,
   ]
@@ -42,6 +52,7 @@ export function DatasetNotices(): ReactNode {
           show {troubles.length - shown.length} more
         </button>
       )}
+      {tokenForm}
     </Notice>
   )
 }

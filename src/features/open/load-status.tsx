@@ -1,16 +1,17 @@
 import type { ReactNode } from 'react'
 import { currentDataset } from '../../data/dataset/current-dataset.ts'
-import { useDataset } from '../../data/dataset/dataset-store.ts'
+import { isPartial, useDataset } from '../../data/dataset/dataset-store.ts'
 import { formatBytes, plural } from '../../lib/format.ts'
 
 export function LoadStatus(): ReactNode {
-  const { phase, files, tables, bytesRead } = useDataset()
+  const dataset = useDataset()
+  const { phase, files, tables, bytesRead } = dataset
   if (files.length === 0) return null
-  const done = files.filter((file) => file.isRead || file.trouble).length
+  const done = files.filter((file) => file.isRead).length
   const size = files.every((file) => file.size !== undefined) && files.reduce((sum, file) => sum + file.size!, 0)
   const episodes = tables.find((table) => table.format !== undefined)
   const facts = [
-    episodes && plural(episodes.rowCount, 'episode'),
+    episodes && plural(episodes.rowCount, 'episode') + (phase === 'settled' && isPartial(dataset) ? ' (partial)' : ''),
     phase === 'indexing' && `${done} of ${plural(files.length, 'file')}`,
     `${formatBytes(bytesRead)} read${size && size >= bytesRead ? ` of ${formatBytes(size)}` : ''}`,
   ]

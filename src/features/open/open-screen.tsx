@@ -2,10 +2,15 @@ import type { ReactNode } from 'react'
 import { reopenDataset } from '../../data/dataset/current-dataset.ts'
 import { useDataset } from '../../data/dataset/dataset-store.ts'
 import { plural } from '../../lib/format.ts'
+import { distinctTroubles } from '../../lib/user-error.ts'
 import { navigate, useLink } from '../../state/link-store.ts'
 import { TroubleCard } from '../../ui/messages.tsx'
+import { DEFAULT_HUB } from '../../url/link.ts'
 import { localSource, parseLocalSource, type LocalName } from '../../url/local-source.ts'
-import { AddressForm, LocalPicker, openSources } from './open-form.tsx'
+import { AddressForm, RecentSources } from './address-form.tsx'
+import { LocalPicker } from './local-picker.tsx'
+import { openSources } from './open-sources.ts'
+import { TokenForm } from './token-form.tsx'
 import { closeOpenDialog, useOpening } from './open-local.ts'
 
 const MOST_TROUBLES_SHOWN = 3
@@ -14,7 +19,9 @@ const MOST_TROUBLES_SHOWN = 3
 export function OpenScreen(): ReactNode {
   const { wanted, failure, troubles, files } = useDataset()
   const sources = useLink((link) => link.sources)
-  const all = [failure, ...troubles, ...files.map((file) => file.trouble)].filter((trouble) => trouble !== undefined)
+  const hub = useLink((link) => link.hub) ?? DEFAULT_HUB
+  const all = distinctTroubles([failure, ...troubles, ...files.map((file) => file.trouble)])
+  const needsToken = all.some((trouble) => trouble.offer === 'token')
   return (
     <div className="open-screen">
       <section>
@@ -29,12 +36,14 @@ export function OpenScreen(): ReactNode {
             {all.length > MOST_TROUBLES_SHOWN && (
               <p>{plural(all.length - MOST_TROUBLES_SHOWN, 'more file')} failed too.</p>
             )}
+            {needsToken && <TokenForm origin={hub} onChange={reopenDataset} />}
             <div className="group">
               <button onClick={reopenDataset}>Retry</button>
               {sources.length > 0 && <button onClick={() => openSources([])}>Open this site's own dataset</button>}
             </div>
-            <AddressForm initial={parseLocalSource(sources[0]) ? '' : sources.join('\n')} />
+            <AddressForm initial={parseLocalSource(sources[0]) ? '' : sources.join('\n')} offersToken={!needsToken} />
             <LocalPicker />
+            <RecentSources />
           </>
         )}
       </section>

@@ -1,12 +1,16 @@
 import { ChevronDown, FolderOpen, House, Table2 } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useDataset } from '../../data/dataset/dataset-store.ts'
-import { formatCount } from '../../lib/format.ts'
+import { formatCount, plural } from '../../lib/format.ts'
 import { NO_EPISODE, useLink } from '../../state/link-store.ts'
 import { LinkTo } from '../../state/link-to.tsx'
 import { Dialog } from '../../ui/dialog.tsx'
 import { Popover } from '../../ui/popover.tsx'
-import { AddressForm, LocalPicker, openSources } from './open-form.tsx'
+import { AddressForm, RecentSources } from './address-form.tsx'
+import { LocalPicker } from './local-picker.tsx'
+import { openSources } from './open-sources.ts'
+import { CacheControl } from './cache-control.tsx'
+import { SubsetSwitches } from './subset-switches.tsx'
 import { closeOpenDialog, useOpening } from './open-local.ts'
 
 export function SourceMenu(): ReactNode {
@@ -14,7 +18,9 @@ export function SourceMenu(): ReactNode {
   const tableCount = useDataset((dataset) => dataset.tables.length)
   const sideTable = useLink((link) => link.table)
   const isDialogOpen = useOpening((opening) => opening.isDialogOpen)
-  const detail = sideTable ?? (tableCount > 1 && `${tableCount} tables`)
+  const offCount = useLink((link) => link.off.length)
+  const detail =
+    sideTable ?? (offCount > 0 ? `${plural(offCount, 'split')} off` : tableCount > 1 && `${tableCount} tables`)
   const trigger = (
     <button className="source-button" aria-label={`Dataset: ${title}`}>
       <span className="clipped">{title}</span>
@@ -36,6 +42,7 @@ export function SourceMenu(): ReactNode {
         <Dialog title="Open rollouts" onClose={closeOpenDialog}>
           <AddressForm />
           <LocalPicker />
+          <RecentSources />
         </Dialog>
       )}
     </>
@@ -49,6 +56,7 @@ function showOpenDialog(): void {
 function SourceOptions({ close }: { close(): void }): ReactNode {
   const tables = useDataset((dataset) => dataset.tables)
   const shown = useLink((link) => link.table) ?? tables[0]?.name
+  const commit = useDataset((dataset) => dataset.commit)
   const isOwnDataset = useLink((link) => link.sources.length === 0)
   return (
     <>
@@ -79,8 +87,20 @@ function SourceOptions({ close }: { close(): void }): ReactNode {
           </LinkTo>
         ))}
       </div>
-      <div className="menu-actions" onClickCapture={close}>
-        <button className="option" onClick={showOpenDialog}>
+      <SubsetSwitches />
+      {commit && (
+        <p className="muted list-note">
+          Read at commit <span className="mono">{commit.slice(0, 7)}</span>
+        </p>
+      )}
+      <div className="menu-actions">
+        <button
+          className="option"
+          onClick={() => {
+            close()
+            showOpenDialog()
+          }}
+        >
           <FolderOpen /> Open another dataset…
         </button>
         {!isOwnDataset && (
@@ -88,6 +108,7 @@ function SourceOptions({ close }: { close(): void }): ReactNode {
             <House /> Open this site's own dataset
           </button>
         )}
+        <CacheControl />
       </div>
     </>
   )

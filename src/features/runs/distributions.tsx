@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react'
 import { Bar, BarChart, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts'
 import type { RunSummary } from '../../data/queries/run-summaries.ts'
-import { formatCount, plural } from '../../lib/format.ts'
+import { formatCompact, formatCount, plural } from '../../lib/format.ts'
 import { equalsFilter, type Filter } from '../../model/filter.ts'
 import type { Column } from '../../model/table.ts'
 import { binEdge, type Bins } from '../../sql/summaries.ts'
@@ -58,7 +58,7 @@ export function Distributions({ runs: all, bins, score, onList }: Props): ReactN
               height={112}
               data={data}
               barCategoryGap={0.5}
-              margin={{ top: 4, right: 12, bottom: 0, left: 12 }}
+              margin={{ top: 8, right: 12, bottom: 0, left: 0 }}
             >
               <XAxis
                 {...AXIS}
@@ -69,7 +69,14 @@ export function Distributions({ runs: all, bins, score, onList }: Props): ReactN
                 interval={0}
                 height={20}
               />
-              <YAxis hide domain={[0, 'dataMax']} />
+              <YAxis
+                {...AXIS}
+                axisLine={false}
+                width={30}
+                domain={[0, 'dataMax']}
+                ticks={[Math.max(...run.distribution)]}
+                tickFormatter={formatCompact}
+              />
               <Tooltip content={tooltip} isAnimationActive={false} cursor={false} wrapperStyle={{ zIndex: 2 }} />
               <Bar
                 dataKey="count"

@@ -66,7 +66,11 @@ function ScoredRuns({ table, filters }: Props): ReactNode {
         <Waiting>Adding up the runs…</Waiting>
       ) : report.runs.length === 0 ? (
         <Empty title="No episode is left to chart.">
-          <button onClick={() => navigate({ filters: [], text: '' })}>Clear the filters</button>
+          {report.untrained > 0 ? (
+            <button onClick={() => navigate({ includeUntrained: true })}>Include those that were not trained on</button>
+          ) : (
+            <button onClick={() => navigate({ filters: [], text: '' })}>Clear the filters</button>
+          )}
         </Empty>
       ) : (
         <div className="runs">

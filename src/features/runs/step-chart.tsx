@@ -70,7 +70,7 @@ export function StepChart({ runs: all, emphasised, onList }: Props): ReactNode {
           padding={{ left: 12, right: 12 }}
           label={{ value: 'RL step', position: 'insideBottom', offset: -8, ...TICK }}
         />
-        <YAxis {...AXIS} axisLine={false} width={48} />
+        <YAxis {...AXIS} axisLine={false} niceTicks="snap125" width={48} />
         <Tooltip
           content={tooltip}
           isAnimationActive={false}

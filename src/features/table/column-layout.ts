@@ -50,7 +50,7 @@ export function useColumnLayout(table: Table): ColumnLayout {
     }))
 
   const all = useMemo(() => {
-    const leading = [...(featured ?? [roles.id, ...(roles.run ?? []), roles.problem, roles.score, roles.step])]
+    const leading = [...(featured ?? [roles.id, roles.score, ...(roles.run ?? []), roles.problem, roles.step])]
     const rank = ({ name }: Column): number => (leading.includes(name) ? leading.indexOf(name) : leading.length)
     return columns.toSorted((a, b) => rank(a) - rank(b))
   }, [columns, featured, roles])
@@ -109,7 +109,7 @@ function fittedWidth(column: Column, sample: TableRow[]): number {
   const isHash = sample.length > 0 && sample.every((row) => /^[0-9a-f]{16,}$/.test(String(row.cells.get(column.name))))
   const widest = isHash ? 90 : longest > 80 ? 440 : 230
   // Text columns leave room for "123 values" under their name.
-  const least = column.kind === 'text' ? 80 : 72
+  const least = column.kind === 'text' && !column.numeric ? 94 : 80
   return Math.round(
     Math.max(least, Math.min(widest, Math.max(longest, column.name.length + 1) * CHARACTER_PX + PADDING_PX)),
   )

@@ -23,6 +23,10 @@ export function FilterBar({ table }: { table: Table }): ReactNode {
         aria-label="Filter by text"
         title="Keeps the rows that have every word in some text column. It doesn't look inside the episodes."
         value={text}
+        onKeyDown={({ key, currentTarget }) =>
+          (key === 'ArrowDown' || key === 'Enter') &&
+          currentTarget.closest('section')?.querySelector<HTMLElement>('.grid')?.focus()
+        }
         onChange={({ target }) => (text === '' ? navigate : amend)({ text: target.value })}
       />
       {filters.map((filter, index) => (

@@ -14,6 +14,7 @@ interface Props {
   onDone(): void
 }
 
+const NONE: string[] = []
 const takesList = (operator: Operator): boolean => operator === 'eq' || operator === 'ne'
 
 export function FilterEditor({ table, column, edited: given, onDone }: Props): ReactNode {
@@ -25,7 +26,8 @@ export function FilterEditor({ table, column, edited: given, onDone }: Props): R
   const [operator, setOperator] = useState<Operator>(
     edited && operators.includes(edited.operator) ? edited.operator : usual,
   )
-  const [ticked, setTicked] = useState(edited && takesList(edited.operator) ? edited.values : [])
+  const tickedBefore = edited && takesList(edited.operator) ? edited.values : NONE
+  const [ticked, setTicked] = useState(tickedBefore)
   const [typed, setTyped] = useState(edited && !takesList(edited.operator) ? (edited.values[0] ?? '') : '')
   const [fault, setFault] = useState(edited && filterFault(edited, column))
   const counts = useValueCounts(table, selection, column, takesList(operator) || operator === 'has' ? typed : '').data
@@ -40,8 +42,15 @@ export function FilterEditor({ table, column, edited: given, onDone }: Props): R
   const submit = (event: FormEvent): void => {
     event.preventDefault()
     const own = typed.trim() === '' ? [] : [column.kind === 'text' ? typed : typed.trim()]
-    const values = takesList(operator) && ticked.length > 0 ? ticked : own
-    apply({ column: column.name, operator, values: takesValues(operator) ? values : [] })
+    // Once something has been ticked, the typed text was only a way to find it.
+    const usesTicks = takesList(operator) && ticked.length > 0 && (ticked !== tickedBefore || own.length === 0)
+    const matches =
+      counts?.values.map(({ value }) => value).filter((value) => value?.toLowerCase().includes(typed.toLowerCase())) ??
+      []
+    const isFragment =
+      operator === 'eq' && column.kind === 'text' && !column.numeric && matches.length > 0 && !matches.includes(typed)
+    const values = usesTicks ? ticked : takesValues(operator) ? own : []
+    apply({ column: column.name, operator: !usesTicks && own.length > 0 && isFragment ? 'has' : operator, values })
   }
   const toggle = (value: string): void => {
     if (!takesList(operator)) setOperator('eq')

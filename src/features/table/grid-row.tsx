@@ -27,7 +27,7 @@ export function GridRow({ table, row, position, top, indent, columns, scoreExten
   if (!row) return <div className="grid-row" style={style} />
   return (
     <LinkTo
-      change={linkToRow(table, row.key, row.id)}
+      change={isSelected ? {} : linkToRow(table, row.key, row.id)}
       className="grid-row"
       style={style}
       role="row"
@@ -40,6 +40,7 @@ export function GridRow({ table, row, position, top, indent, columns, scoreExten
     >
       {columns.map(({ column, width }) => {
         const cell = row.cells.get(column.name)
+        const isLabel = column.name === table.roles.id || column.name === table.roles.problem
         const isScore = column.name === table.roles.score
         return (
           <span
@@ -54,7 +55,7 @@ export function GridRow({ table, row, position, top, indent, columns, scoreExten
             style={{ width }}
             title={cell == null ? undefined : String(cell)}
           >
-            {cellText(cell, column)}
+            {isLabel && cell != null ? String(cell) : cellText(cell, column)}
             {isScore && typeof cell === 'number' && <ScoreBar score={cell} extent={scoreExtent ?? [0, 1]} />}
           </span>
         )

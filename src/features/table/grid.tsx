@@ -55,7 +55,10 @@ export function Grid({ table, layout, keys, orderSql, children }: Props): ReactN
     shown.map(({ column }) => column),
   )
   const scoreExtent = useExtent(table, columnNamed(table, table.roles.score)).data
-  const selected = useRowSelection(table, keys, rows)
+  const selected = useRowSelection(table, keys, rows, [
+    Math.ceil((rowVirtualizer.scrollOffset ?? 0) / ROW_HEIGHT),
+    rowVirtualizer.range?.endIndex ?? 0,
+  ])
   useScrollMemory(scroller, rowVirtualizer, orderSql, selected)
 
   return (
@@ -65,6 +68,7 @@ export function Grid({ table, layout, keys, orderSql, children }: Props): ReactN
         className="grid"
         role="grid"
         tabIndex={0}
+        data-keys="Home End"
         aria-label={table.name}
         aria-rowcount={(keys?.length ?? 0) + 1}
         aria-colcount={shown.length}

@@ -1,4 +1,6 @@
-import { useMemo, useRef } from 'react'
+import { useEffect, useMemo, useRef } from 'react'
+import { currentDataset } from '../../data/dataset/current-dataset.ts'
+import { useOpenRow } from '../../data/episode/row-store.ts'
 import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
 import type { TableRow } from '../../data/dataset/tables.ts'
 import { idOfRow } from '../../data/queries/table-rows.ts'
@@ -7,6 +9,8 @@ import { amend, navigate, NO_TURN, useLink } from '../../state/link-store.ts'
 import { useShortcut } from '../../state/shortcuts.ts'
 import type { Link } from '../../url/link.ts'
 
+const PREFETCH_DELAY_MS = 200
+
 export function linkToRow(table: Table, key: number, id: string): Partial<Link> {
   const { file, row } = splitKey(key)
   const place = { path: useDataset.getState().files[file]?.path ?? '', row }
@@ -14,7 +18,12 @@ export function linkToRow(table: Table, key: number, id: string): Partial<Link> 
 }
 
 /** The open row's position among `keys`, or -1. The arrow keys move it. */
-export function useRowSelection(table: Table, keys: Float64Array | undefined, rows: Map<number, TableRow>): number {
+export function useRowSelection(
+  table: Table,
+  keys: Float64Array | undefined,
+  rows: Map<number, TableRow>,
+  inView: [number, number],
+): number {
   const place = useLink((link) => link.place)
   const file = useDataset(({ files }) => (place ? files.findIndex(({ path }) => path === place.path) : -1))
   const selected = useMemo(
@@ -22,13 +31,20 @@ export function useRowSelection(table: Table, keys: Float64Array | undefined, ro
     [keys, file, place],
   )
 
+  const lastOpenKey = useRef<number>(undefined)
+  useEffect(() => {
+    if (selected >= 0) lastOpenKey.current = keys![selected]
+  }, [keys, selected])
+
   // Key presses can outrun a row that has to be fetched.
   const heading = useRef<number>(undefined)
   const move = async (by: number): Promise<void> => {
     const from = heading.current ?? selected
-    const target = from < 0 ? 0 : from + by
+    const left = lastOpenKey.current === undefined ? -1 : (keys?.indexOf(lastOpenKey.current) ?? -1)
+    // With no row open, go on from the one that was, if it is still in view.
+    const target = from >= 0 ? from + by : left >= inView[0] && left <= inView[1] ? left + by : inView[0]
     const key = keys?.[target]
-    if (key === undefined) return
+    if (key === undefined || key < 0) return
     heading.current = target
     const id = rows.get(key)?.id ?? (await idOfRow(table, key))
     if (heading.current !== target) return
@@ -37,5 +53,15 @@ export function useRowSelection(table: Table, keys: Float64Array | undefined, ro
   }
   useShortcut('nextEpisode', () => void move(1))
   useShortcut('previousEpisode', () => void move(-1))
+
+  const next = selected < 0 ? undefined : keys?.[selected + 1]
+  const isRead = useOpenRow((row) => row.outline !== undefined)
+  useEffect(() => {
+    const timer =
+      isRead && next !== undefined && next >= 0
+        ? setTimeout(() => currentDataset()?.prefetch(next), PREFETCH_DELAY_MS)
+        : undefined
+    return () => clearTimeout(timer)
+  }, [isRead, next])
   return selected
 }

@@ -4,7 +4,8 @@ import { useOrder } from '../../data/queries/table-rows.ts'
 import { formatCount } from '../../lib/format.ts'
 import { troubleOf } from '../../lib/user-error.ts'
 import { navigate, useLink, useSelection } from '../../state/link-store.ts'
-import { Empty, TroubleCard, Waiting } from '../../ui/messages.tsx'
+import { columnNamed } from '../../sql/where.ts'
+import { Empty, Notice, TroubleCard, Waiting } from '../../ui/messages.tsx'
 import { useColumnLayout } from './column-layout.ts'
 import { ColumnPicker } from './column-picker.tsx'
 import { FilterBar } from './filter-bar.tsx'
@@ -23,7 +24,14 @@ export function TablePane({ table }: { table: Table }): ReactNode {
     layout.shown.map(({ column }) => column),
   )
   const isNarrowed = selection.filters.length > 0 || selection.text !== ''
-  const previewKeys = useMemo(() => Float64Array.from(table.preview, (row) => row.key), [table.preview])
+  // Rows past the preview hold their places with keys that no row has.
+  const previewKeys = useMemo(
+    () =>
+      order
+        ? undefined
+        : new Float64Array(table.rowCount).map((_, position) => table.preview[position]?.key ?? -1 - position),
+    [order, table.rowCount, table.preview],
+  )
   // The preview is the top of the table as stored, so it can stand in only for that.
   const keys = order?.keys ?? (isNarrowed || sort ? undefined : previewKeys)
   const count = isNarrowed ? order?.keys.length : table.rowCount
@@ -41,6 +49,11 @@ export function TablePane({ table }: { table: Table }): ReactNode {
           <ColumnPicker layout={layout} />
         </span>
       </div>
+      {sort && partial !== 'so far' && !columnNamed(table, sort.column) && (
+        <Notice onDismiss={() => navigate({ sort: undefined })}>
+          The link sorts by "{sort.column}", but this table has no such column.
+        </Notice>
+      )}
       <Grid table={table} layout={layout} keys={error ? undefined : keys} orderSql={order?.sql}>
         {error ? (
           <div className="centred">

@@ -30,9 +30,9 @@ const ROLES: Roles = {
 
 const FEATURED = [
   'id',
+  'final_score',
   'run',
   'pid',
-  'final_score',
   'rollout',
   'n_turns',
   'n_submissions',
@@ -42,7 +42,6 @@ const FEATURED = [
   'generated_tokens',
   'trained_on',
   'problem_split',
-  'model',
 ]
 
 export const flint: Adapter = {

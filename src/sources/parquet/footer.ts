@@ -54,7 +54,10 @@ async function notParquet(name: string, bytes: Bytes): Promise<UserError> {
     )
   }
   if (/<(!doctype|html)/i.test(head)) {
-    return new UserError(`${name} is a web page, not a Parquet file.`, "Use the address of the file's raw download.")
+    return new UserError(
+      `${name} is a web page, not a Parquet file.`,
+      "Use the address of the file's raw download. A folder's must end with /.",
+    )
   }
   return new UserError(`${name} is not a Parquet file.`, 'Choose a Parquet file, or convert this one to Parquet.')
 }

@@ -1,12 +1,7 @@
-import { createHash } from 'node:crypto'
 import { expect, test } from 'vitest'
-import { parquetOf, tableOf } from '../../../testing/fixtures.ts'
+import { noise, parquetOf, tableOf } from '../../../testing/fixtures.ts'
 import { openParquet } from './parquet-table.ts'
 
-const noise = (seed, length) =>
-  createHash('shake256', { outputLength: length / 2 })
-    .update(String(seed))
-    .digest('hex')
 const rows = Array.from({ length: 90 }, (_, n) => ({ n, text: n % 7 === 3 ? null : noise(n, 20_000) }))
 const layout = { rowGroupSize: 40, pageSize: 50_000 }
 

@@ -9,6 +9,7 @@ interface Props {
 
 export default function CodeView({ code, file }: Props): ReactNode {
   const host = useRef<HTMLDivElement>(null)
+  const scroll = useRef({ scrollTop: 0, scrollLeft: 0 })
   const editor = useRef<monaco.editor.IStandaloneCodeEditor>(null)
 
   useEffect(() => {
@@ -21,7 +22,15 @@ export default function CodeView({ code, file }: Props): ReactNode {
     const model = monaco.editor.createModel(code, languageOf(file))
     const view = editor.current!
     view.setModel(model)
-    return () => model.dispose()
+    // The same place in the next version, so that one function can be watched as it changes.
+    view.setScrollPosition(scroll.current)
+    const scrolling = view.onDidScrollChange(
+      ({ scrollTop, scrollLeft }) => (scroll.current = { scrollTop, scrollLeft }),
+    )
+    return () => {
+      scrolling.dispose()
+      model.dispose()
+    }
   }, [code, file])
 
   return <div ref={host} className="code-view" />

@@ -1,0 +1,23 @@
+import 'fake-indexeddb/auto'
+import { expect, test, vi } from 'vitest'
+import { SlimCache } from './slim-cache.ts'
+
+const entry = (bytes) => ({
+  version: { size: 1 },
+  recipe: '',
+  slim: { parquet: new Uint8Array(bytes), ids: [], preview: [], columns: [] },
+})
+
+test('the least recently used copies make room, and one that could never fit evicts nothing', async () => {
+  let now = 0
+  vi.spyOn(Date, 'now').mockImplementation(() => ++now)
+  const cache = new SlimCache(1000)
+  await cache.put('a', entry(400))
+  await cache.put('b', entry(400))
+  await cache.get('a')
+  await cache.put('c', entry(400))
+  await cache.put('huge', entry(2000))
+  const held = await Promise.all(['a', 'b', 'c', 'huge'].map(async (key) => (await cache.get(key)) !== undefined))
+  expect(held).toEqual([true, false, true, false])
+  expect(await cache.bytes()).toBeLessThanOrEqual(1000)
+})

@@ -1,0 +1,12 @@
+import { reopenDataset } from '../../data/dataset/current-dataset.ts'
+import { useDataset } from '../../data/dataset/dataset-store.ts'
+import { currentLink, navigateAfresh } from '../../state/link-store.ts'
+import { closeOpenDialog } from './open-local.ts'
+
+export function openSources(sources: string[], hub = currentLink().hub): void {
+  const { serial } = useDataset.getState()
+  closeOpenDialog()
+  navigateAfresh({ sources, hub: hub || undefined })
+  // Asking again for what is open already is a retry.
+  if (useDataset.getState().serial === serial) reopenDataset()
+}

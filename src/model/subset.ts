@@ -1,0 +1,34 @@
+/** One split of one config: what can be switched off. */
+export interface Subset {
+  /** `config/split`, as a link gives it. */
+  name: string
+  label: string
+  size: number
+}
+
+interface Member {
+  config?: string
+  split?: string
+  size?: number
+}
+
+function subsetName({ config, split }: Member): string {
+  return [config, split].filter((part) => part !== undefined).join('/')
+}
+
+export function isSwitchedOff(file: Member, off: string[]): boolean {
+  return off.includes(subsetName(file))
+}
+
+export function subsetsOf(files: Member[]): Subset[] {
+  const subsets = new Map<string, Subset>()
+  for (const file of files.filter(subsetName)) {
+    const name = subsetName(file)
+    subsets.set(name, {
+      name,
+      label: name.replace('/', ' / '),
+      size: (subsets.get(name)?.size ?? 0) + (file.size ?? 0),
+    })
+  }
+  return [...subsets.values()]
+}

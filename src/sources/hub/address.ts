@@ -1,0 +1,83 @@
+import { UserError } from '../../lib/user-error.ts'
+import { decodePath } from '../listing.ts'
+
+export const CONVERTED_REVISION = 'refs/convert/parquet'
+
+/** A dataset on the Hub, or a part of one. */
+export interface HubAddress {
+  id: string
+  revision?: string
+  /** A file, a folder or a glob. */
+  path?: string
+  config?: string
+  split?: string
+  /** The row that the Hub's viewer had open, counted from 0 over the split. */
+  row?: number
+}
+
+const HUB_HOST = /^(?:https?:\/\/)?(?:www\.)?(?:huggingface\.co|hf\.co)(?=[/?#]|$)/i
+const FILE_ROUTES = ['tree', 'blob', 'resolve', 'raw', 'blame']
+const ROUTES = [...FILE_ROUTES, 'viewer', 'embed']
+const NAME = /^\w[\w.-]*$/
+/** `data/train.parquet` is a file beside the site, though it is shaped like an id. */
+const FILE_ENDING = /\.(parquet|jsonl?|ndjson|csv|tsv|gz|eval|traj)$/i
+
+/** Undefined for an address that isn't the Hub's. Addresses on the `hub` origin count as the Hub's too. */
+export function parseHubAddress(address: string, hub: string): HubAddress | undefined {
+  const text = address.trim()
+  if (/^hf:\/\//i.test(text)) {
+    return parseShort(/^hf:\/\/datasets\/(.*)$/i.exec(text)?.[1] ?? '') ?? notADataset(text)
+  }
+  const host =
+    HUB_HOST.exec(text)?.[0] ??
+    (/^\/(api\/)?datasets\//.test(text.slice(hub.length)) && text.startsWith(hub) ? hub : undefined)
+  if (host !== undefined) return parseWeb(new URL(`https://hub${text.slice(host.length)}`)) ?? notADataset(text)
+  const isBareId = /^[^/:]+\/[^/:@]+(@.+)?$/.test(text) && !FILE_ENDING.test(text)
+  return isBareId ? parseShort(text) : undefined
+}
+
+function notADataset(address: string): never {
+  throw new UserError(
+    `${address} is on the Hub, but is not the address of a dataset.`,
+    'Use its id, such as owner/name, or an address that begins huggingface.co/datasets/.',
+  )
+}
+
+/** `owner/name[@revision][/path]` */
+function parseShort(text: string): HubAddress | undefined {
+  const [owner = '', named = '', ...rest] = text.split('/')
+  const [name = '', revision] = named.split(/@(.*)/)
+  if (!NAME.test(owner) || !NAME.test(name)) return undefined
+  const id = `${owner}/${name}`
+  if (!revision) return { id, path: pathOf(rest) }
+  return { id, ...revisionAndPath([revision === '~parquet' ? CONVERTED_REVISION : revision, ...rest]) }
+}
+
+function parseWeb({ pathname, searchParams }: URL): HubAddress | undefined {
+  const segments = pathname.split('/').filter(Boolean)
+  const isApi = segments[0] === 'api'
+  const [kind, ...rest] = isApi ? segments.slice(1) : segments
+  // The oldest datasets have no owner.
+  const idLength = rest.length > 2 && ROUTES.includes(rest[1]!) && !ROUTES.includes(rest[2]!) ? 1 : 2
+  const idParts = rest.slice(0, idLength)
+  if (kind !== 'datasets' || idParts.length === 0 || !idParts.every((part) => NAME.test(part))) return undefined
+
+  const id = idParts.join('/').replace(/\.git$/, '')
+  const [route = '', ...tail] = rest.slice(idLength + Number(rest[idLength] === 'embed'))
+  if (FILE_ROUTES.includes(route)) return { id, ...revisionAndPath(tail) }
+  const [config, split] = tail.map(decodePath)
+  // These API addresses misanswer range requests, so the branch that they stand for is read instead.
+  if (isApi && route === 'parquet') return { id, revision: CONVERTED_REVISION, config, split }
+  if (route !== 'viewer') return { id }
+  const row = searchParams.get('row')
+  return { id, config, split, row: row !== null && /^\d+$/.test(row) ? Number(row) : undefined }
+}
+
+function revisionAndPath(segments: string[]): Pick<HubAddress, 'revision' | 'path'> {
+  const length = segments[0] === 'refs' && ['pr', 'convert'].includes(segments[1] ?? '') ? 3 : 1
+  return { revision: pathOf(segments.slice(0, length)), path: pathOf(segments.slice(length)) }
+}
+
+function pathOf(segments: string[]): string | undefined {
+  return decodePath(segments.filter(Boolean).join('/')) || undefined
+}

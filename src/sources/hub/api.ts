@@ -1,0 +1,95 @@
+import * as v from 'valibot'
+import { formatCount } from '../../lib/format.ts'
+import { LIMITS } from '../../lib/limits.ts'
+import { UserError } from '../../lib/user-error.ts'
+import type { ReadContext } from '../byte-source.ts'
+import { encodePath } from '../listing.ts'
+import { requestText } from '../request.ts'
+import { hubEndpoint, type HubAccess } from './endpoints.ts'
+
+const InfoSchema = v.object({ id: v.nullish(v.string()), sha: v.string(), cardData: v.optional(v.unknown()) })
+
+const TreeSchema = v.array(
+  v.object({
+    type: v.string(),
+    path: v.string(),
+    size: v.nullish(v.number()),
+    oid: v.nullish(v.string()),
+    lfs: v.nullish(v.object({ oid: v.string() })),
+  }),
+)
+
+export type TreeEntry = v.InferOutput<typeof TreeSchema>[number]
+
+/** One dataset at one commit, so that its listing, footers and pages all agree. */
+export class HubCommit {
+  readonly id: string
+  readonly sha: string
+  readonly card: unknown
+  private readonly access: HubAccess
+  private readonly context: ReadContext
+
+  private constructor(id: string, info: v.InferOutput<typeof InfoSchema>, access: HubAccess, context: ReadContext) {
+    // A renamed dataset answers under its new id.
+    this.id = info.id ?? id
+    this.sha = info.sha
+    this.card = info.cardData
+    this.access = access
+    this.context = context
+  }
+
+  static async pin(
+    id: string,
+    revision: string | undefined,
+    access: HubAccess,
+    context: ReadContext,
+  ): Promise<HubCommit> {
+    const url = `${access.origin}/api/datasets/${id}${revision ? `/revision/${encodeURIComponent(revision)}` : ''}`
+    const { text } = await requestText(hubEndpoint(url, id, id, access), context)
+    return new HubCommit(id, parseReply(InfoSchema, text, access), access, context)
+  }
+
+  async files(folder: string): Promise<TreeEntry[]> {
+    const { id, sha, access } = this
+    const entries: TreeEntry[] = []
+    const visited = new Set<string>()
+    let url: string | undefined =
+      `${access.origin}/api/datasets/${id}/tree/${sha}${folder && `/${encodePath(folder)}`}?recursive=true&expand=false`
+    while (url !== undefined && !visited.has(url)) {
+      visited.add(url)
+      const { text, response } = await requestText(
+        hubEndpoint(url, folder ? `${id}/${folder}` : id, id, access),
+        this.context,
+      )
+      entries.push(...parseReply(TreeSchema, text, access))
+      if (Math.max(entries.length, visited.size * 50) > LIMITS.listedFiles) {
+        throw new UserError(
+          `${id} lists more than ${formatCount(LIMITS.listedFiles)} files.`,
+          'Give the address of one of its folders.',
+        )
+      }
+      const next = /<([^>]+)>\s*;\s*rel="?next/.exec(response.headers.get('Link') ?? '')?.[1]
+      // A mirror may pass on the Hub's own address for the next page.
+      const page: URL | undefined = next === undefined ? undefined : new URL(next, url)
+      url = page && access.origin + page.pathname + page.search
+    }
+    return entries.filter((entry) => entry.type === 'file')
+  }
+
+  fileUrl(path: string): string {
+    return `${this.access.origin}/datasets/${this.id}/resolve/${this.sha}/${encodePath(path)}`
+  }
+
+  async text(path: string): Promise<string> {
+    return (await requestText(hubEndpoint(this.fileUrl(path), path, this.id, this.access), this.context)).text
+  }
+}
+
+function parseReply<T>(schema: v.GenericSchema<unknown, T>, text: string, { origin }: HubAccess): T {
+  const result = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), text)
+  if (result.success) return result.output
+  throw new UserError(
+    `${origin} did not answer as the Hugging Face Hub does.`,
+    "Check the mirror's address, and that no login page is in the way.",
+  )
+}

@@ -1,0 +1,127 @@
+import { UserError } from '../../lib/user-error.ts'
+import { rateLimited, type Endpoint } from '../request.ts'
+
+export interface HubAccess {
+  origin: string
+  /** Entered for that origin, and sent to no other. */
+  token?: string
+}
+
+/** A signed address that fails this often before serving anything is bound to its range, or mangled on the way. */
+const MOST_STILLBORN_SIGNATURES = 2
+
+function fetchFromHub(url: string, { origin, token }: HubAccess, init: RequestInit): Promise<Response> {
+  const headers = new Headers(init.headers)
+  // The browser drops the header again if the Hub redirects to another origin.
+  if (token && new URL(url).origin === origin) headers.set('Authorization', `Bearer ${token}`)
+  return fetch(url, { ...init, headers })
+}
+
+/** A request that the Hub answers itself. `name` is the dataset or file that it is about. */
+export function hubEndpoint(url: string, name: string, id: string, access: HubAccess): Endpoint {
+  return {
+    url,
+    name,
+    send: (init) => fetchFromHub(url, access, init),
+    explain: (response) => explain(response, name, id, access),
+    silenceAdvice: "The Hub's rate limit can look like this too: wait five minutes, or add a token.",
+  }
+}
+
+/**
+ * A file on the Hub. It is resolved once, with no range, and then read at the signed address that this gives: a
+ * redirect and a rate-limited request less for each range. When that address fails, as it does on expiry, the range
+ * goes through the Hub instead, and the next one resolves afresh.
+ */
+export function hubFileEndpoint(url: string, name: string, id: string, access: HubAccess): Endpoint {
+  let resolved: Promise<Response> | undefined
+  let hasServed = false
+  let stillborn = 0
+  const isCdnRefusal = (response: Response): boolean =>
+    response.status === 403 && new URL(response.url).origin !== access.origin
+
+  async function sendSigned(init: RequestInit): Promise<Response | undefined> {
+    const resolving = (resolved ??= fetchFromHub(url, access, { ...init, method: 'HEAD', headers: {} }))
+    const forget = (isSignatureAtFault: boolean): void => {
+      if (resolved !== resolving) return
+      if (isSignatureAtFault && !hasServed) stillborn++
+      resolved = undefined
+      hasServed = false
+    }
+    const head = await resolving.catch(() => undefined)
+    if (head && !head.ok && new URL(head.url).origin === access.origin) {
+      forget(false)
+      return head
+    }
+    const response = head?.ok ? await fetchFromHub(head.url, access, init).catch(() => undefined) : undefined
+    if (response && !isCdnRefusal(response)) {
+      hasServed = true
+      return response
+    }
+    if (!head?.ok || !init.signal?.aborted) forget(!init.signal?.aborted)
+    return undefined
+  }
+
+  return {
+    ...hubEndpoint(url, name, id, access),
+    send: async (init) =>
+      (stillborn < MOST_STILLBORN_SIGNATURES ? await sendSigned(init) : undefined) ?? fetchFromHub(url, access, init),
+    isPassing: isCdnRefusal,
+  }
+}
+
+function explain(response: Response, name: string, id: string, { origin, token }: HubAccess): UserError | undefined {
+  const { status, headers } = response
+  const code = headers.get('X-Error-Code')
+  const page = `${origin}/datasets/${id}`
+  if (status === 429)
+    return rateLimited(name, response, token ? '' : 'A token raises the limit.', token ? undefined : 'token')
+  if (new URL(response.url).origin !== origin) {
+    return status === 403
+      ? new UserError(`The Hub's file server kept refusing ${name} (HTTP 403).`, 'Wait a little, then retry.')
+      : undefined
+  }
+  if (code === 'GatedRepo' && !(token && status === 401)) {
+    return token
+      ? new UserError(
+          `${id} is gated, and this token's account has not been granted access.`,
+          `Ask for access at ${page}, or use another token.`,
+          'token',
+        )
+      : new UserError(
+          `${id} is gated.`,
+          `Accept its conditions at ${page}, then enter a token that can read it.`,
+          'token',
+        )
+  }
+  if (status === 401 && token) {
+    return new UserError(
+      'The Hub refused the token: it is mistyped, expired or revoked.',
+      'Enter another, or forget it to read public datasets.',
+      'token',
+    )
+  }
+  if (code === 'RevisionNotFound')
+    return new UserError(
+      `${id} has no such branch, tag or commit.`,
+      'Check the revision in the address, or give the id alone.',
+    )
+  if (code === 'EntryNotFound')
+    return new UserError(`${name} was not found on the Hub.`, 'Check the path in the address, or give the id alone.')
+  if (status === 401 || code === 'RepoNotFound' || (status === 404 && name === id)) {
+    return new UserError(
+      token
+        ? `${id} was not found on the Hub, or this token may not read it.`
+        : `${id} was not found on the Hub, or it is private.`,
+      `Check the id. If the dataset is private, enter a token that can read it.`,
+      'token',
+    )
+  }
+  if (status !== 403) return undefined
+  const reason = headers.get('X-Error-Message') ?? 'It gave no reason.'
+  return new UserError(
+    `The Hub refused access to ${id} (HTTP 403). ${reason}`,
+    `See ${page}, or try a token with read access.`,
+    'token',
+  )
+}

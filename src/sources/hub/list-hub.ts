@@ -1,0 +1,79 @@
+import { UserError } from '../../lib/user-error.ts'
+import type { ReadContext } from '../byte-source.ts'
+import { HttpSource } from '../http-source.ts'
+import { listingOf, type Listing } from '../listing.ts'
+import { CONVERTED_REVISION, type HubAddress } from './address.ts'
+import { HubCommit } from './api.ts'
+import { assignConfigs, assignConverted, globMatcher, readCard } from './configs.ts'
+import { hubFileEndpoint, type HubAccess } from './endpoints.ts'
+
+export async function listHub(address: HubAddress, access: HubAccess, context: ReadContext): Promise<Listing> {
+  const listing = await listRevision(address, access, context)
+  if (listing.files.length > 0) return listing
+
+  // A dataset stored in another format has a Parquet copy on a branch, which can be read by range.
+  if (!address.path && (address.revision ?? 'main') === 'main') {
+    const converted = await listRevision({ ...address, revision: CONVERTED_REVISION }, access, context).catch(
+      () => undefined,
+    )
+    if (converted && converted.files.length > 0) return converted
+  }
+  throw new UserError(
+    `${listing.title} holds no Parquet file.`,
+    address.path || address.config
+      ? `Check the address, or open all of ${address.id}.`
+      : 'Download its files, convert them to Parquet, and drop them here.',
+  )
+}
+
+async function listRevision(address: HubAddress, access: HubAccess, context: ReadContext): Promise<Listing> {
+  const commit = await HubCommit.pin(address.id, address.revision, access, context)
+  const { path: wanted, config, split } = address
+  const entries = await commit.files(folderToList(wanted))
+  const parquet = new Map(
+    entries.filter(({ path }) => /\.(parquet|parq|pq)$/i.test(path)).map((entry) => [entry.path, entry]),
+  )
+  const isConverted = address.revision === CONVERTED_REVISION
+  const card =
+    commit.card ??
+    (entries.some(({ path }) => path === 'README.md')
+      ? await commit.text('README.md').then(readCard, () => undefined)
+      : undefined)
+  const memberships = isConverted ? assignConverted([...parquet.keys()]) : assignConfigs([...parquet.keys()], card)
+
+  // A path asks for its files whether or not the card lists them.
+  const matches = globMatcher(wanted ?? '**')
+  const paths = wanted
+    ? [...parquet.keys()].filter((path) => path === wanted || path.startsWith(`${wanted}/`) || matches(path))
+    : [...memberships]
+        .filter(([, own]) => (config ?? own.config) === own.config && (split ?? own.split) === own.split)
+        .map(([path]) => path)
+
+  const files = paths.map((path) => {
+    const { size, lfs, oid } = parquet.get(path)!
+    const endpoint = hubFileEndpoint(commit.fileUrl(path), path, commit.id, access)
+    const contentId = lfs?.oid ?? oid ?? `${commit.sha}/${path}`
+    const source =
+      size == null
+        ? new HttpSource(endpoint)
+        : HttpSource.pinned(endpoint, { size, validator: `${access.origin} ${contentId}` })
+    return { path, size: size ?? undefined, ...memberships.get(path), source }
+  })
+  const listing = listingOf([commit.id, wanted, config, split].filter(Boolean).join('/'), files)
+  if (isConverted && paths.some((path) => path.includes('/partial-'))) {
+    listing.troubles.push({
+      message: `The Hub has converted only the first 5 GB of ${commit.id} to Parquet.`,
+      remedy: 'To see the rest, download the dataset and open it from this computer.',
+    })
+  }
+  return { ...listing, commit: commit.sha, firstRow: address.row }
+}
+
+/** The deepest folder that is sure to hold all that a path or glob can mean. */
+function folderToList(path: string | undefined): string {
+  return (path ?? '')
+    .replace(/[*?[].*$/, '')
+    .split('/')
+    .slice(0, -1)
+    .join('/')
+}
