@@ -1,0 +1,35 @@
+import { join } from 'node:path'
+import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet'
+import { compressors } from 'hyparquet-compressors'
+import { filesInFolder } from '../testing/data-server.ts'
+import type { BenchSet } from './data/generate.ts'
+
+export function episodeShards(folder: string): string[] {
+  return [...filesInFolder(folder).keys()].filter((path) => /^(rl_rollouts|eval_episodes)\/.*\.parquet$/.test(path))
+}
+
+/** Picks the episodes to measure in a Flint-shaped folder from another writer: the middle one, and the longest. */
+export async function describeSet(folder: string): Promise<BenchSet> {
+  const shards = await Promise.all(
+    episodeShards(folder).map(async (path) => {
+      const file = await asyncBufferFromFile(join(folder, path))
+      const rows = await parquetReadObjects({ file, compressors, columns: ['id', 'n_turns', 'n_submissions'] })
+      return rows.map(({ id, n_turns: turns, n_submissions: submissions }, row) => ({
+        id,
+        path,
+        row,
+        turns,
+        submissions,
+        traceBytes: Number.NaN,
+      }))
+    }),
+  )
+  const middle = shards[Math.floor(shards.length / 2)]!
+  const all = shards.flat()
+  return {
+    folder,
+    rows: all.length,
+    ordinary: middle[Math.floor(middle.length / 2)]!,
+    largest: all.reduce((longest, episode) => (episode.turns > longest.turns ? episode : longest)),
+  }
+}

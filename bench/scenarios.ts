@@ -1,0 +1,212 @@
+import { readFileSync } from 'node:fs'
+import { gzipSync } from 'node:zlib'
+import { formatCount } from '../src/lib/format.ts'
+import type { DataServer } from '../testing/data-server.ts'
+import type { BenchSet } from './data/generate.ts'
+import { Visit, type Sight } from './visit.ts'
+
+/** Figures by name. Each name ends with its unit. */
+export type Figures = Record<string, number>
+
+export interface Stage {
+  site: string
+  baselineSite: string
+  data: DataServer
+  set: BenchSet
+  /** The set's folder on the data server, and its shards. */
+  src: string
+  urls: string[]
+}
+
+export interface Scenario {
+  ours(stage: Stage): Promise<Figures>
+  /** Milliseconds. */
+  baseline?(stage: Stage): Promise<number>
+}
+
+const A_ROW: Sight = { selector: 'a[role=row]' }
+const QUIET_MS = 1500
+
+const linkTo = ({ site, src }: Stage, more = ''): string => `${site}#/?src=${src}${more}`
+const wholeTable = ({ set }: Stage): Sight => ({
+  selector: '[data-testid=row-count]',
+  text: `^${formatCount(set.rows)} of ${formatCount(set.rows)}$`,
+})
+const replayOf = (id: string): Sight => ({
+  selector: `section:has(h2[title="${id}"]) article[aria-label*=turn][aria-busy=false]`,
+})
+
+function megabytesSent({ data }: Stage): number {
+  const sent = data.shardBytesSent() / 1e6
+  data.log.length = 0
+  return sent
+}
+
+/** Waits for what follows the measured moment too, such as the editor's loading. */
+async function longestTask(visit: Visit): Promise<Figures> {
+  await visit.page.waitForTimeout(QUIET_MS)
+  return { 'longest task, ms': await visit.longestTask() }
+}
+
+function inBaseline(stage: Stage, measure: (visit: Visit) => Promise<number>): Promise<number> {
+  return Visit.with(async (visit) => {
+    await visit.page.goto(stage.baselineSite)
+    return measure(visit)
+  })
+}
+
+const table: Scenario = {
+  ours: (stage) =>
+    Visit.with(async (visit) => {
+      const [firstRows, whole] = await visit.load(linkTo(stage), A_ROW, wholeTable(stage))
+      const cold = {
+        'time, ms': whole!,
+        'first rows, ms': firstRows!,
+        ...(await longestTask(visit)),
+        'read, MB': megabytesSent(stage),
+      }
+      const [again] = await visit.load(linkTo(stage), wholeTable(stage))
+      return { ...cold, 'second visit, ms': again!, 'second visit read, MB': megabytesSent(stage) }
+    }),
+  baseline: (stage) =>
+    inBaseline(stage, ({ page }) =>
+      page.evaluate((urls) => window.baseline.table(urls).then(() => performance.now()), stage.urls),
+    ),
+}
+
+const click: Scenario = {
+  ours: (stage) =>
+    Visit.with(async (visit) => {
+      const { id } = stage.set.ordinary
+      await visit.load(linkTo(stage, `&q=${id}`), { selector: '[data-phase=settled]' }, A_ROW)
+      await visit.page.waitForTimeout(QUIET_MS)
+      megabytesSent(stage)
+      const time = await visit.respond(() => visit.page.locator(A_ROW.selector).click(), replayOf(id))
+      return { 'time, ms': time, ...(await longestTask(visit)), 'read, MB': megabytesSent(stage) }
+    }),
+  baseline: (stage) =>
+    inBaseline(stage, ({ page }) =>
+      page.evaluate(
+        async ([url, id]) => {
+          await window.baseline.table([url!])
+          const start = performance.now()
+          await window.baseline.episode(url!, id!)
+          return performance.now() - start
+        },
+        [stage.src + stage.set.ordinary.path, stage.set.ordinary.id],
+      ),
+    ),
+}
+
+function coldLink(which: 'ordinary' | 'largest'): Scenario {
+  return {
+    ours: (stage) =>
+      Visit.with(async (visit) => {
+        const { id } = stage.set[which]!
+        const [time] = await visit.load(linkTo(stage, `&ep=${id}`), replayOf(id))
+        return { 'time, ms': time!, ...(await longestTask(visit)), 'read, MB': megabytesSent(stage) }
+      }),
+    baseline: (stage) =>
+      inBaseline(stage, ({ page }) =>
+        page.evaluate(({ urls, id }) => window.baseline.link(urls, id).then(() => performance.now()), {
+          urls: stage.urls,
+          id: stage.set[which]!.id,
+        }),
+      ),
+  }
+}
+
+async function scroll({ page }: Visit, selector: string): Promise<void> {
+  await page.locator(selector).first().hover()
+  for (const distance of [...Array<number>(40).fill(400), ...Array<number>(20).fill(15_000)]) {
+    await page.mouse.wheel(0, distance)
+    await page.waitForTimeout(16)
+  }
+}
+
+const sortAndFilter: Scenario = {
+  ours: (stage) =>
+    Visit.with(async (visit) => {
+      const { page } = visit
+      await visit.load(linkTo(stage), wholeTable(stage))
+      const otherTopRow = async (): Promise<Sight> => {
+        await page.waitForTimeout(QUIET_MS)
+        const id = await page.locator('[aria-rowindex="2"] > :first-child').textContent()
+        return { selector: '[aria-rowindex="2"]', text: `^(?!${id}).` }
+      }
+      const sortBy = async (name: string): Promise<number> =>
+        visit.respond(() => page.getByRole('button', { name, exact: true }).click(), await otherTopRow())
+      const figures: Figures = {
+        'sort by number, ms': await sortBy('final_score'),
+        'sort by text, ms': await sortBy('pid'),
+      }
+
+      await page.getByRole('button', { name: 'Filter on final_score' }).click()
+      await page.getByLabel('Value').fill('0.3')
+      await page.waitForTimeout(QUIET_MS)
+      const otherCount = async (): Promise<Sight> => ({
+        selector: '[data-testid=row-count]',
+        text: `^(?!${await page.getByTestId('row-count').textContent()})\\d`,
+      })
+      figures['typed filter, ms'] = await visit.respond(() => page.keyboard.press('Enter'), await otherCount())
+      await page.waitForTimeout(QUIET_MS)
+      figures['text filter, ms'] = await visit.respond(
+        () => page.getByLabel('Filter by text').fill('train'),
+        await otherCount(),
+      )
+      await scroll(visit, '.grid')
+      return { ...figures, ...(await longestTask(visit)) }
+    }),
+}
+
+const largestInUse: Scenario = {
+  ours: (stage) =>
+    Visit.with(async (visit) => {
+      const { page } = visit
+      const { largest, ordinary } = stage.set
+      await visit.load(linkTo(stage, `&ep=${largest!.id}`), replayOf(largest!.id), { selector: '.view-line' })
+      await scroll(visit, '.turn-list')
+      await page.keyboard.press('End')
+      await page.waitForTimeout(QUIET_MS)
+      const first = await visit.memory()
+      for (let opened = 1; opened < 10; opened++) {
+        for (const { id } of [ordinary, largest!]) {
+          await visit.respond(
+            () => page.evaluate((url) => location.assign(url), linkTo(stage, `&ep=${id}`)),
+            replayOf(id),
+          )
+        }
+      }
+      const tasks = await longestTask(visit)
+      const last = await visit.memory()
+      return { 'memory, MB': first.now, 'after ten, MB': last.now, 'peak, MB': last.peak, ...tasks }
+    }),
+}
+
+const firstScreen: Scenario = {
+  ours: (stage) =>
+    Visit.with(async (visit) => {
+      await visit.load(stage.site, { selector: '.histogram' })
+      const urls = await visit.page.evaluate(() => performance.getEntriesByType('resource').map((entry) => entry.name))
+      const scripts = urls.filter((url) => url.endsWith('.js') && !url.includes('.worker-'))
+      const sizes = scripts.map((url) => gzipSync(readFileSync(`dist/${url.slice(stage.site.length)}`)).length)
+      return { 'script, gzipped kB': sizes.reduce((sum, size) => sum + size, 0) / 1000 }
+    }),
+}
+
+type SetName = 'full' | 'noIndex' | 'tenfold'
+
+export const SCENARIOS: [name: string, set: SetName, scenario: Scenario][] = [
+  ['table', 'full', table],
+  ['click', 'full', click],
+  ['link', 'full', coldLink('ordinary')],
+  ['link-largest', 'full', coldLink('largest')],
+  ['no-index-table', 'noIndex', table],
+  ['no-index-click', 'noIndex', click],
+  ['no-index-link', 'noIndex', coldLink('ordinary')],
+  ['no-index-link-largest', 'noIndex', coldLink('largest')],
+  ['sort-filter', 'full', sortAndFilter],
+  ['sort-filter-tenfold', 'tenfold', sortAndFilter],
+  ['largest-in-use', 'full', largestInUse],
+  ['first-screen', 'full', firstScreen],
+]
