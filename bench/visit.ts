@@ -17,7 +17,7 @@ declare global {
   }
 }
 
-const PATIENCE_MS = 180_000
+const PATIENCE_MS = 60_000
 
 // Text rather than a function, since the TypeScript loader adds helpers that the page doesn't have.
 const INSTRUMENTS = `

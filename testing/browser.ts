@@ -20,6 +20,8 @@ export function launchOptions(): LaunchOptions {
       '--no-proxy-server',
       '--disable-quic',
       '--disable-gpu',
+      // The address bar's hidden pages cost a second of CPU for each new profile.
+      '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PaintHolding,MediaRouter,OptimizationHints',
     ],
   }
 }

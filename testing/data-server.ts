@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto'
-import { createReadStream, readdirSync, statSync } from 'node:fs'
+import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { join } from 'node:path'
-import { pipeline } from 'node:stream/promises'
 import { gzipSync } from 'node:zlib'
 import parseRange from 'range-parser'
 import type { LinkThrottle } from './link-throttle.ts'
@@ -11,7 +10,7 @@ import { listen, type Listening } from './loopback.ts'
 export interface ServedFile {
   size: number
   etag: string
-  chunks(start: number, end: number): AsyncIterable<Uint8Array> | Iterable<Uint8Array>
+  chunks(start: number, end: number): Iterable<Uint8Array>
   content?: Uint8Array
 }
 
@@ -51,7 +50,19 @@ export function filesInFolder(folder: string): Map<string, ServedFile> {
     files.set(name.replaceAll('\\', '/'), {
       size: stats.size,
       etag: createHash('sha256').update(`${path} ${stats.size} ${stats.mtimeMs}`).digest('hex'),
-      chunks: (start, end) => createReadStream(path, { start, end: end - 1, highWaterMark: CHUNK_BYTES }),
+      // Blocking reads cost a fraction of a stream's CPU, which the browser under test needs.
+      *chunks(start, end) {
+        const descriptor = openSync(path, 'r')
+        try {
+          for (let at = start; at < end; at += CHUNK_BYTES) {
+            const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at))
+            readSync(descriptor, chunk, { position: at })
+            yield chunk
+          }
+        } finally {
+          closeSync(descriptor)
+        }
+      },
     })
   }
   return files
@@ -143,17 +154,15 @@ export class DataServer {
     response.writeHead(ranges ? 206 : 200, { 'Content-Length': end - start })
     if (isHead || end === start) return void response.end()
 
-    const body = this.body(file.chunks(start, fault === 'drop' ? Math.ceil((start + end) / 2) : end), exchange)
-    // It fails when the browser stops a download, which the log records.
-    await pipeline(body, response, { end: fault !== 'drop' }).catch(() => {})
-    if (fault === 'drop') response.socket?.end()
-  }
-
-  private async *body(chunks: ReturnType<ServedFile['chunks']>, exchange: Exchange): AsyncIterable<Uint8Array> {
-    for await (const chunk of chunks) {
+    const closed = new Promise((resolve) => response.once('close', resolve))
+    for (const chunk of file.chunks(start, fault === 'drop' ? Math.ceil((start + end) / 2) : end)) {
       await this.throttle?.carry(chunk.length)
+      if (response.destroyed) return
       exchange.sent += chunk.length
-      yield chunk
+      if (!response.write(chunk))
+        await Promise.race([new Promise((resolve) => response.once('drain', resolve)), closed])
     }
+    if (fault === 'drop') response.socket?.end()
+    else response.end()
   }
 }

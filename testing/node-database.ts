@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { slimDown } from '../src/data/dataset/slim.ts'
 import { TableLoader } from '../src/data/dataset/table-loader.ts'
@@ -8,7 +9,8 @@ import { tableOf } from './fixtures.ts'
 export function startDatabase(): Promise<Database> {
   const require = createRequire(import.meta.url)
   const { NODE_RUNTIME } = require('@duckdb/duckdb-wasm/blocking')
-  return Database.start(require.resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm'), NODE_RUNTIME)
+  const wasm = readFileSync(require.resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm'))
+  return Database.start(() => WebAssembly.compile(wasm), NODE_RUNTIME)
 }
 
 /** Takes files into DuckDB as the app does, one arrival after another. */

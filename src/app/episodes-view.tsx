@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { useDeferredValue, type ReactNode } from 'react'
 import { tableNamed, useDataset } from '../data/dataset/dataset-store.ts'
 import { useOpenRow } from '../data/episode/row-store.ts'
 import { DetailPane } from '../features/replay/detail-pane.tsx'
@@ -33,10 +33,11 @@ export function EpisodesView(): ReactNode {
 
 function TableArea(): ReactNode {
   const name = useLink((link) => link.table)
-  const table = useDataset((dataset) => tableNamed(dataset, name))
-  const isSettled = useDataset((dataset) => dataset.phase === 'settled')
+  // Deferred, so that React can spread the work of a new table over several tasks.
+  const table = useDeferredValue(useDataset((dataset) => tableNamed(dataset, name)))
+  const isMissing = useDataset((dataset) => dataset.phase === 'settled' && !tableNamed(dataset, name))
   if (table) return <TablePane key={table.name} table={table} />
-  if (!isSettled) return <Waiting>Opening the dataset…</Waiting>
+  if (!isMissing) return <Waiting>Opening the dataset…</Waiting>
   return (
     <Empty title={`This dataset has no table called "${name}".`}>
       <button onClick={() => navigate({ table: undefined, filters: [], sort: undefined })}>Show its main table</button>

@@ -3,7 +3,7 @@ import { useDataset, type DatasetState } from '../data/dataset/dataset-store.ts'
 import { warmEpisodeWorker } from '../data/episode/open-row.ts'
 import { followEpisode, useOpenRow } from '../data/episode/row-store.ts'
 import { idOfRow } from '../data/queries/table-rows.ts'
-import { linkToRow } from '../features/table/row-selection.ts'
+import { linkToRow } from '../data/dataset/row-link.ts'
 import { amend, currentLink, useLinkStore } from '../state/link-store.ts'
 import { rememberSource } from '../state/recent-sources.ts'
 import { tokenFor } from '../state/tokens.ts'
@@ -33,5 +33,6 @@ async function onSettled({ title, tables: [table], failure }: DatasetState): Pro
   const { sources, hub, episode, place } = currentLink()
   if (sources.length > 0 && !parseLocalSource(sources[0])) rememberSource({ title, sources, hub })
   const key = currentDataset()?.firstRowKey()
-  if (key !== undefined && episode === undefined && !place) amend(linkToRow(table, key, await idOfRow(table, key)))
+  if (key !== undefined && episode === undefined && !place)
+    amend(linkToRow(table.format !== undefined, key, await idOfRow(table, key)))
 }

@@ -14,11 +14,23 @@ export class Database {
     this.connection.query('SET autoinstall_known_extensions = false; SET autoload_known_extensions = false')
   }
 
-  static async start(wasm: string, runtime: DuckDBRuntime): Promise<Database> {
+  static async start(compile: () => Promise<WebAssembly.Module>, runtime: DuckDBRuntime): Promise<Database> {
     // Every supported browser has WebAssembly exceptions, so only that build ships.
-    const bundle = { mainModule: wasm, mainWorker: '' }
+    const bundle = { mainModule: '', mainWorker: '' }
     const bindings = await createDuckDB({ mvp: bundle, eh: bundle }, new VoidLogger(), runtime)
-    await bindings.instantiate(() => {})
+    const module = await compile()
+    // DuckDB's own loader pipes the download through script, which is slow, defeats the browser's code cache and
+    // never reports a failure.
+    Object.assign(globalThis, { DUCKDB_RUNTIME: runtime })
+    await new Promise((resolve, reject) => {
+      const instantiateWasm = (imports: WebAssembly.Imports, done: (...loaded: unknown[]) => void): unknown => {
+        WebAssembly.instantiate(module, imports).then((instance) => done(instance, module), reject)
+        return {}
+      }
+      Object.assign(bindings, { instantiateWasm })
+        .instantiate(() => {})
+        .then(resolve, reject)
+    })
     return new Database(bindings)
   }
 

@@ -20,9 +20,15 @@ export interface Engine {
   numbers(sql: string, options?: QueryOptions): Promise<Float64Array>
 }
 
-export function startEngine(): Engine {
-  const worker = new Worker(new URL('./engine.worker.ts', import.meta.url), { type: 'module' })
-  const client = new WorkerClient<EngineApi>(worker, 'runs queries')
+/** Compiling DuckDB takes every core for a moment, so it waits for `mayStart`. */
+export function startEngine(mayStart: Promise<void>): Engine {
+  const started = mayStart.then(
+    () =>
+      new WorkerClient<EngineApi>(
+        new Worker(new URL('./engine.worker.ts', import.meta.url), { type: 'module' }),
+        'runs queries',
+      ),
+  )
   const queue = new PQueue({ concurrency: 1 })
   const enqueue = <T>(
     use: (api: Remote<EngineApi>) => Promise<T>,
@@ -31,7 +37,7 @@ export function startEngine(): Engine {
     queue.add(
       async () => {
         signal?.throwIfAborted()
-        return client.call(use)
+        return (await started).call(use)
       },
       { priority: background ? 0 : 1 },
     )

@@ -4,21 +4,16 @@ import { expose, transfer } from '../lib/rpc.ts'
 import { messageOf, UserError } from '../lib/user-error.ts'
 import { Database, type Row } from './database.ts'
 
-const ready = new Promise<Database>((resolve, reject) => {
-  const fail = (cause: unknown): void =>
-    reject(
-      new UserError(
-        `The query engine could not start: ${messageOf(cause)}`,
-        'Check your connection and reload the page.',
-      ),
+const ready = Database.start(() => WebAssembly.compileStreaming(fetch(wasmUrl)), BROWSER_RUNTIME).catch(
+  (cause: unknown) => {
+    throw new UserError(
+      `The query engine could not start: ${messageOf(cause)}`,
+      'Check your connection and reload the page. The site must serve .wasm files as application/wasm.',
     )
-  // DuckDB never settles its own promise when the download fails.
-  self.addEventListener('unhandledrejection', (event) => {
-    event.preventDefault()
-    fail(event.reason)
-  })
-  Database.start(new URL(wasmUrl, self.location.href).href, BROWSER_RUNTIME).then(resolve, fail)
-})
+  },
+)
+// Every call reports the failure.
+ready.catch(() => {})
 
 const api = {
   execute: async (...args: Parameters<Database['execute']>): Promise<void> => (await ready).execute(...args),

@@ -1,16 +1,14 @@
 export const MISSING = '–'
 
-const grouped = new Intl.NumberFormat('en-US')
-const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 })
-const threeDigits = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3 })
-
-export function formatCount(value: number | bigint): string {
-  return grouped.format(value)
+/** Made on first use: the first formatter costs tens of milliseconds, and workers seldom need one. */
+function formatter(options?: Intl.NumberFormatOptions): (value: number | bigint) => string {
+  let made: Intl.NumberFormat | undefined
+  return (value) => (made ??= new Intl.NumberFormat('en-US', options)).format(value)
 }
 
-export function formatCompact(value: number): string {
-  return compact.format(value)
-}
+export const formatCount = formatter()
+export const formatCompact = formatter({ notation: 'compact', maximumSignificantDigits: 3 })
+const threeDigits = formatter({ maximumSignificantDigits: 3 })
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${formatCount(count)} ${count === 1 ? noun : nouns}`
@@ -24,13 +22,13 @@ export function formatScore(value: number | null | undefined): string {
 export function formatDecimal(value: number): string {
   const size = Math.abs(value)
   if (size !== 0 && (size < 0.0005 || size >= 1e15)) return value.toExponential(1)
-  return size >= 1000 ? grouped.format(value) : value.toFixed(3)
+  return size >= 1000 ? formatCount(value) : value.toFixed(3)
 }
 
 export function formatBytes(bytes: number): string {
   const units = ['B', 'kB', 'MB', 'GB', 'TB']
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes / 0.9995, 1)) / 3), units.length - 1)
-  return `${threeDigits.format(bytes / 1000 ** power)} ${units[power]}`
+  return `${threeDigits(bytes / 1000 ** power)} ${units[power]}`
 }
 
 export function formatSeconds(seconds: number): string {

@@ -14,19 +14,20 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** Parses JSON as Python writes it: a bare NaN or Infinity reads as null. Throws a SyntaxError or RangeError. */
 export function parseJson(text: string): unknown {
-  const landmark = /["[\]{}]|NaN|-?Infinity/g
   const pieces: string[] = []
   let copied = 0
   let depth = 0
-  for (let found = landmark.exec(text); found; found = landmark.exec(text)) {
-    const token = found[0]
-    if (token === '"') landmark.lastIndex = endOfString(text, found.index)
-    else if (token === ']' || token === '}') depth--
-    else if (token === '[' || token === '{') {
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at]
+    if (character === '"') at = endOfString(text, at) - 1
+    else if (character === ']' || character === '}') depth--
+    else if (character === '[' || character === '{') {
       if (++depth > LIMITS.nesting) throw new RangeError(`it nests more than ${LIMITS.nesting} levels deep`)
-    } else {
-      pieces.push(text.slice(copied, found.index), 'null')
-      copied = landmark.lastIndex
+    } else if (character === 'N' || character === 'I') {
+      const word = character === 'N' ? 'NaN' : 'Infinity'
+      if (!text.startsWith(word, at)) continue
+      pieces.push(text.slice(copied, text[at - 1] === '-' ? at - 1 : at), 'null')
+      copied = at + word.length
     }
   }
   return JSON.parse(pieces.length ? pieces.join('') + text.slice(copied) : text)

@@ -1,3 +1,4 @@
+import { joinBytes } from '../lib/bytes.ts'
 import { formatBytes } from '../lib/format.ts'
 import { LIMITS } from '../lib/limits.ts'
 import { UserError } from '../lib/user-error.ts'
@@ -93,9 +94,9 @@ export class HttpSource implements ByteSource {
     const start = Math.max(0, claimed - TAIL_BYTES)
     // One byte too many shows up a file that has grown, even where Content-Range is hidden.
     return this.probe(`${start}-${claimed}`, context, async (reply) => {
-      const tail = await collect(reply)
-      if (start + tail.size !== claimed) return undefined
-      this.tail = new Uint8Array(await tail.arrayBuffer())
+      const tail = joinBytes(await collect(reply))
+      if (start + tail.length !== claimed) return undefined
+      this.tail = tail
       return claimed
     })
   }
@@ -135,12 +136,12 @@ export class HttpSource implements ByteSource {
       )
     }
     refuseBeyondLimit(Number(reply.response.headers.get('Content-Length')))
-    this.whole = await collect(reply, refuseBeyondLimit)
+    this.whole = new Blob((await collect(reply, refuseBeyondLimit)) as BlobPart[])
     return { size: this.whole.size, validator: validatorOf(reply.response) }
   }
 }
 
-async function collect(reply: Reply, onGrowth?: (size: number) => void): Promise<Blob> {
+async function collect(reply: Reply, onGrowth?: (size: number) => void): Promise<Uint8Array[]> {
   const chunks: Uint8Array[] = []
   let size = 0
   await reply.drain((chunk) => {
@@ -148,7 +149,7 @@ async function collect(reply: Reply, onGrowth?: (size: number) => void): Promise
     size += chunk.length
     onGrowth?.(size)
   })
-  return new Blob(chunks as BlobPart[])
+  return chunks
 }
 
 function totalOf(response: Response): number | undefined {

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import type { ByteSource, ReadContext } from './byte-source.ts'
 
-const CACHE_BYTES = 64_000_000
+const CACHE_BYTES = 48_000_000
 
 interface Run {
   source: ByteSource

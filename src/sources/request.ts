@@ -97,7 +97,7 @@ async function attempt<T>(
       ...init,
       // Chromium's cache makes range requests for one URL wait for each other, and has served them corrupt.
       cache: 'no-store',
-      priority: context.background ? 'low' : 'high',
+      priority: context.background ? 'auto' : 'high',
       signal: AbortSignal.any([context.signal, connection.signal]),
     })
     readableOrigins.add(new URL(endpoint.url).origin)

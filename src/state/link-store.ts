@@ -75,9 +75,6 @@ export function navigateAfresh(change: Partial<Link>): void {
   navigate({ ...cleared, ...EMPTY_LINK, ...change })
 }
 
-export const NO_TURN = { agent: undefined, turn: undefined, sub: undefined, only: undefined } satisfies Partial<Link>
-export const NO_EPISODE = { ...NO_TURN, episode: undefined, place: undefined } satisfies Partial<Link>
-
 export function addressOf(change: Partial<Link> = {}): string {
   return location.origin + location.pathname + location.search + encodeLink({ ...currentLink(), ...change })
 }

@@ -1,26 +1,52 @@
 import { Popover as Radix } from 'radix-ui'
-import { useState, type ReactElement, type ReactNode } from 'react'
+import { cloneElement, useRef, useState, type ComponentProps, type ReactElement, type ReactNode } from 'react'
 
 interface Props {
   label: string
-  trigger: ReactElement
+  trigger: ReactElement<ComponentProps<'button'>>
   align?: 'start' | 'end'
   /** Called only while it is open. */
   children(close: () => void): ReactNode
 }
 
+/** Only a button until it is opened, since a table has one for every column. */
 export function Popover({ label, trigger, align = 'start', children }: Props): ReactNode {
   const [isOpen, setOpen] = useState(false)
+  const button = useRef<HTMLButtonElement>(null!)
+  const wasLeft = useRef(false)
   return (
-    <Radix.Root open={isOpen} onOpenChange={setOpen}>
-      <Radix.Trigger asChild>{trigger}</Radix.Trigger>
+    <>
+      {cloneElement(trigger, {
+        ref: button,
+        'aria-haspopup': 'dialog',
+        'aria-expanded': isOpen,
+        onClick: () => setOpen(!isOpen),
+      })}
       {isOpen && (
-        <Radix.Portal>
-          <Radix.Content className="popover" aria-label={label} align={align} sideOffset={4} collisionPadding={8}>
-            {children(() => setOpen(false))}
-          </Radix.Content>
-        </Radix.Portal>
+        <Radix.Root open onOpenChange={setOpen}>
+          <Radix.Anchor virtualRef={button} />
+          <Radix.Portal>
+            <Radix.Content
+              className="popover"
+              aria-label={label}
+              align={align}
+              sideOffset={4}
+              collisionPadding={8}
+              onInteractOutside={(event) => {
+                // The button's own click closes it.
+                if (button.current.contains(event.target as Node)) event.preventDefault()
+                else wasLeft.current = true
+              }}
+              onCloseAutoFocus={() => {
+                if (!wasLeft.current) button.current?.focus()
+                wasLeft.current = false
+              }}
+            >
+              {children(() => setOpen(false))}
+            </Radix.Content>
+          </Radix.Portal>
+        </Radix.Root>
       )}
-    </Radix.Root>
+    </>
   )
 }

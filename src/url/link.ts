@@ -35,6 +35,9 @@ export const EMPTY_LINK: Link = {
   includeUntrained: false,
 }
 
+export const NO_TURN = { agent: undefined, turn: undefined, sub: undefined, only: undefined } satisfies Partial<Link>
+export const NO_EPISODE = { ...NO_TURN, episode: undefined, place: undefined } satisfies Partial<Link>
+
 /** Turns `#/?…` into a link, with a sentence for each part that had to be left out. */
 export function decodeLink(hash: string): { link: Link; faults: string[] } {
   const params = new URLSearchParams(hash.includes('?') ? hash.slice(hash.indexOf('?') + 1) : '')

@@ -6,7 +6,7 @@ import type { Place, RowTable } from '../../model/table.ts'
 import type { Bytes, DataFile, ReadContext } from '../../sources/byte-source.ts'
 import { openParquet } from '../../sources/parquet/parquet-table.ts'
 import { RangeCache } from '../../sources/range-cache.ts'
-import type { SlimCache } from './slim-cache.ts'
+import type { CachedSlim, SlimCache } from './slim-cache.ts'
 import { slimDown, type Slim, type SlimWithIds } from './slim.ts'
 
 /** Enough to keep six HTTP/1.1 connections busy, few enough that the first shards finish early. */
@@ -14,6 +14,7 @@ const FILES_AT_ONCE = 8
 const REQUESTS_AT_ONCE = 24
 /** Up to this many files, adapters may read heavy columns to summarise them. */
 const MOST_SKIMMED_FILES = 8
+const SAVED_AT_ONCE = 32
 const PREFETCH_BYTES = 1_000_000
 /** A built worker's address holds a hash of its code. The dev server's doesn't, so it adds when it started. */
 const CODE_VERSION = `${import.meta.url.split('/').at(-1)} ${import.meta.env?.DEV_STARTED_AT ?? ''}`
@@ -40,7 +41,7 @@ export class DatasetReader {
   private readonly indexing = new PQueue({ concurrency: FILES_AT_ONCE })
   private readonly ids = new Map<number, string[]>()
   private readonly underWay = new Map<number, Promise<void>>()
-  private readonly writes = new Set<Promise<void>>()
+  private unsaved = new Map<string, CachedSlim>()
   private cancellation = new AbortController()
 
   constructor(files: DataFile[], cache: Pick<SlimCache, 'get' | 'put'>, events: ReaderEvents) {
@@ -62,7 +63,7 @@ export class DatasetReader {
     }
     await Promise.all(this.underWay.values())
     // A reload straight after must find the copies.
-    await Promise.all(this.writes)
+    await this.save()
   }
 
   cancel(): void {
@@ -134,19 +135,28 @@ export class DatasetReader {
     }
   }
 
+  private save(): Promise<void> {
+    const copies = this.unsaved
+    this.unsaved = new Map()
+    return this.cache.put(copies)
+  }
+
   private async slimOf(file: number, signal: AbortSignal): Promise<{ slim: SlimWithIds; size: number }> {
     const { source } = this.files[file]!
     const { cacheKey } = source
-    const context: ReadContext = { signal, background: true, onBytes: this.events.onBytes }
+    // The first file's rows are the first on screen.
+    const background = file > 0
+    const context: ReadContext = { signal, background, onBytes: this.events.onBytes }
     const options = { skim: this.files.length <= MOST_SKIMMED_FILES }
     const cached = cacheKey === undefined ? undefined : await this.cache.get(cacheKey)
     if (cached?.recipe === CODE_VERSION && (await source.isStill(cached.version, context))) {
       return { slim: cached.slim, size: cached.version.size }
     }
-    const slim = await slimDown(await this.table(file, signal, true), options)
+    const slim = await slimDown(await this.table(file, signal, background), options)
     const version = await source.open(context)
     if (cacheKey !== undefined && version.validator !== undefined) {
-      this.writes.add(this.cache.put(cacheKey, { version, recipe: CODE_VERSION, slim }))
+      this.unsaved.set(cacheKey, { version, recipe: CODE_VERSION, slim })
+      if (this.unsaved.size >= SAVED_AT_ONCE) void this.save()
     }
     return { slim, size: version.size }
   }

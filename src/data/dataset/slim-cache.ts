@@ -35,24 +35,25 @@ export class SlimCache {
     })
   }
 
-  async put(key: string, cached: CachedSlim): Promise<void> {
-    const { parquet, ids, preview, columns } = cached.slim
-    const bytes = parquet.length + ids.join('').length + preview.join().length + JSON.stringify(columns).length
-    if (bytes > this.capacity) return
+  async put(copies: Map<string, CachedSlim>): Promise<void> {
+    const fresh = [...copies]
+      .map(([key, copy]) => ({ key, bytes: sizeOf(copy), usedAt: Date.now() }))
+      .filter(({ bytes }) => bytes <= this.capacity)
+    if (fresh.length === 0) return
     await this.use(async (database) => {
       const transaction = database.transaction(['slims', 'usage'], 'readwrite', { durability: 'relaxed' })
       const [slims, usage] = [transaction.objectStore('slims'), transaction.objectStore('usage')]
       const store = async (): Promise<unknown> => {
-        let total = bytes
-        const others = (await usage.getAll())
-          .filter((entry) => entry.key !== key)
+        const older = (await usage.getAll())
+          .filter(({ key }) => !copies.has(key))
           .toSorted((a, b) => b.usedAt - a.usedAt)
-        const evicted = others.filter((entry) => (total += entry.bytes) > this.capacity)
-        return Promise.all([
-          ...evicted.flatMap((entry) => [slims.delete(entry.key), usage.delete(entry.key)]),
-          slims.put(cached, key),
-          usage.put({ key, bytes, usedAt: Date.now() }),
-        ])
+        let total = 0
+        return Promise.all(
+          [...fresh, ...older].flatMap((entry): Promise<unknown>[] => {
+            if ((total += entry.bytes) > this.capacity) return [slims.delete(entry.key), usage.delete(entry.key)]
+            return copies.has(entry.key) ? [slims.put(copies.get(entry.key)!, entry.key), usage.put(entry)] : []
+          }),
+        )
       }
       await Promise.all([store(), transaction.done])
     })
@@ -90,4 +91,8 @@ async function open(): Promise<IDBPDatabase<Schema> | undefined> {
     opening,
     new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), OPEN_PATIENCE_MS)),
   ])
+}
+
+function sizeOf({ slim: { parquet, ids, preview, columns } }: CachedSlim): number {
+  return parquet.length + ids.join('').length + preview.join().length + JSON.stringify(columns).length
 }

@@ -55,16 +55,20 @@ export async function slimDown(table: RowTable, options: IndexOptions): Promise<
     named.unshift({ name: roles.id, kind: 'text', values: ids })
   }
   const columnData: ColumnSource[] = [
-    { name: ROW_COLUMN, type: 'INT32', data: rows },
-    { name: ID_COLUMN, type: 'STRING', data: ids },
+    { name: ROW_COLUMN, type: 'INT32', encoding: 'PLAIN', data: rows },
+    { name: ID_COLUMN, type: 'STRING', encoding: 'PLAIN', data: ids },
     ...named.map(({ name, kind, values }) => ({
       name,
       type: PARQUET_TYPES[kind],
+      // Saying so spares the writer a costly trial of each encoding.
+      encoding: kind === 'text' ? ('RLE_DICTIONARY' as const) : ('PLAIN' as const),
       data: kind === 'integer' ? values.map((value) => (value === null ? null : BigInt(value as number))) : values,
     })),
   ]
   return {
-    parquet: new Uint8Array(parquetWriteBuffer({ columnData, statistics: false, rowGroupSize: 100_000 })),
+    parquet: new Uint8Array(
+      parquetWriteBuffer({ columnData, statistics: false, codec: 'UNCOMPRESSED', rowGroupSize: 100_000 }),
+    ),
     rowCount: table.rowCount,
     columns: named.map(describe),
     format: reader?.format,

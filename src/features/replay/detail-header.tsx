@@ -1,6 +1,7 @@
 import { PanelLeftClose, PanelLeftOpen, X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { navigate, NO_EPISODE } from '../../state/link-store.ts'
+import { navigate } from '../../state/link-store.ts'
+import { NO_EPISODE } from '../../url/link.ts'
 import { IconButton } from '../../ui/icon-button.tsx'
 import { useCollapse } from '../../ui/split-panes.tsx'
 

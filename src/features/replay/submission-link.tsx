@@ -1,6 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react'
 import { formatCount } from '../../lib/format.ts'
-import { NO_TURN } from '../../state/link-store.ts'
+import { NO_TURN } from '../../url/link.ts'
 import { LinkTo } from '../../state/link-to.tsx'
 
 interface Props extends Omit<ComponentProps<typeof LinkTo>, 'change'> {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Table } from '../../data/dataset/dataset-store.ts'
+import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
 import { useDistinctCount, useHistogram } from '../../data/queries/column-summaries.ts'
 import { formatCount, plural } from '../../lib/format.ts'
 import type { Column } from '../../model/table.ts'
@@ -16,13 +16,12 @@ interface Props {
 
 /** What the selected rows hold in one column. A click filters on it. */
 export function ColumnSummary({ table, column }: Props): ReactNode {
+  // While shards arrive, summarising every column again and again would only slow them.
+  const isSettled = useDataset((dataset) => dataset.phase === 'settled')
+  const Summary = isRightAligned(column) ? Histogram : DistinctCount
   const trigger = (
     <button className="header-summary" aria-label={`Filter on ${column.name}`}>
-      {isRightAligned(column) ? (
-        <Histogram table={table} column={column} />
-      ) : (
-        <DistinctCount table={table} column={column} />
-      )}
+      {isSettled && <Summary table={table} column={column} />}
     </button>
   )
   return (

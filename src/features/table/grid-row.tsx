@@ -1,33 +1,47 @@
 import clsx from 'clsx'
-import type { ReactNode } from 'react'
-import type { Table } from '../../data/dataset/dataset-store.ts'
+import { memo, type ReactNode } from 'react'
+import type { Roles } from '../../model/table.ts'
 import type { TableRow } from '../../data/dataset/tables.ts'
 import { LinkTo } from '../../state/link-to.tsx'
 import { cellText, isRightAligned } from './cell-text.ts'
 import type { ShownColumn } from './column-layout.ts'
-import { linkToRow } from './row-selection.ts'
+import { linkToRow } from '../../data/dataset/row-link.ts'
 
 export const ROW_HEIGHT = 28
 
 interface Props {
-  table: Table
+  roles: Roles
+  hasEpisodes: boolean
   /** Undefined until it has arrived. */
   row: TableRow | undefined
   position: number
   top: number
   /** The width of the columns that are scrolled out to the left. */
   indent: number
-  columns: ShownColumn[]
-  scoreExtent: [number, number] | null | undefined
+  columns: Pick<ShownColumn, 'column' | 'width'>[]
+  /** The ends of the score bar's scale. */
+  leastScore: number
+  greatestScore: number
   isSelected: boolean
 }
 
-export function GridRow({ table, row, position, top, indent, columns, scoreExtent, isSelected }: Props): ReactNode {
+export const GridRow = memo(function GridRow({
+  roles,
+  hasEpisodes,
+  row,
+  position,
+  top,
+  indent,
+  columns,
+  leastScore,
+  greatestScore,
+  isSelected,
+}: Props): ReactNode {
   const style = { top, paddingLeft: indent }
   if (!row) return <div className="grid-row" style={style} />
   return (
     <LinkTo
-      change={isSelected ? {} : linkToRow(table, row.key, row.id)}
+      change={isSelected ? {} : linkToRow(hasEpisodes, row.key, row.id)}
       className="grid-row"
       style={style}
       role="row"
@@ -40,14 +54,14 @@ export function GridRow({ table, row, position, top, indent, columns, scoreExten
     >
       {columns.map(({ column, width }) => {
         const cell = row.cells.get(column.name)
-        const isLabel = column.name === table.roles.id || column.name === table.roles.problem
-        const isScore = column.name === table.roles.score
+        const isLabel = column.name === roles.id || column.name === roles.problem
+        const isScore = column.name === roles.score
         return (
           <span
             key={column.name}
             role="gridcell"
             className={clsx('grid-cell', {
-              mono: column.name === table.roles.id,
+              mono: column.name === roles.id,
               muted: cell === null,
               score: isScore,
               right: isRightAligned(column) && !isScore,
@@ -56,19 +70,20 @@ export function GridRow({ table, row, position, top, indent, columns, scoreExten
             title={cell == null ? undefined : String(cell)}
           >
             {isLabel && cell != null ? String(cell) : cellText(cell, column)}
-            {isScore && typeof cell === 'number' && <ScoreBar score={cell} extent={scoreExtent ?? [0, 1]} />}
+            {isScore && typeof cell === 'number' && (
+              <ScoreBar share={(cell - leastScore) / (greatestScore - leastScore)} />
+            )}
           </span>
         )
       })}
     </LinkTo>
   )
-}
+})
 
-function ScoreBar({ score, extent }: { score: number; extent: [number, number] }): ReactNode {
-  const [least, greatest] = [Math.min(0, extent[0]), Math.max(1, extent[1])]
+function ScoreBar({ share }: { share: number }): ReactNode {
   return (
     <span className="score-track">
-      <span style={{ width: `${Math.min(1, (score - least) / (greatest - least)) * 100}%` }} />
+      <span style={{ width: `${Math.min(1, share) * 100}%` }} />
     </span>
   )
 }

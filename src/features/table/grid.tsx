@@ -4,6 +4,8 @@ import type { Table } from '../../data/dataset/dataset-store.ts'
 import { useExtent } from '../../data/queries/column-summaries.ts'
 import { useRows } from '../../data/queries/table-rows.ts'
 import { columnNamed } from '../../sql/where.ts'
+import { useByValue } from '../../ui/by-value.ts'
+import { useGradually } from '../../ui/gradually.ts'
 import type { ColumnLayout } from './column-layout.ts'
 import { GridHeader } from './grid-header.tsx'
 import { GridRow, ROW_HEIGHT } from './grid-row.tsx'
@@ -21,6 +23,7 @@ interface Props {
 }
 
 const HEADER_HEIGHT = 56
+const FIRST_ROWS_A_FRAME = 12
 
 export function Grid({ table, layout, keys, orderSql, children }: Props): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
@@ -31,14 +34,16 @@ export function Grid({ table, layout, keys, orderSql, children }: Props): ReactN
     estimateSize: () => ROW_HEIGHT,
     paddingStart: HEADER_HEIGHT,
     scrollPaddingStart: HEADER_HEIGHT,
-    overscan: 6,
+    overscan: 4,
+    useFlushSync: false,
   })
   const columnVirtualizer = useVirtualizer({
     horizontal: true,
     count: shown.length,
     getScrollElement: () => scroller.current,
     estimateSize: (index) => shown[index]!.width,
-    overscan: 2,
+    overscan: 1,
+    useFlushSync: false,
   })
   const widths = shown.map(({ width }) => width).join()
   useEffect(() => columnVirtualizer.measure(), [columnVirtualizer, widths])
@@ -61,6 +66,26 @@ export function Grid({ table, layout, keys, orderSql, children }: Props): ReactN
   ])
   useScrollMemory(scroller, rowVirtualizer, orderSql, selected)
 
+  // Equal props let a row skip its render, as most do when a shard arrives or the list moves by a row.
+  const roles = useByValue(table.roles)
+  const cellColumns = useByValue(columns.map(({ column, width }) => ({ column, width })))
+  const rowElements = rowItems.map(({ index, start }) => (
+    <GridRow
+      key={index}
+      roles={roles}
+      hasEpisodes={table.format !== undefined}
+      row={rows.get(keys![index]!)}
+      position={index}
+      top={start}
+      indent={indent}
+      columns={cellColumns}
+      leastScore={Math.min(0, scoreExtent?.[0] ?? 0)}
+      greatestScore={Math.max(1, scoreExtent?.[1] ?? 1)}
+      isSelected={index === selected}
+    />
+  ))
+  const drawnRows = useGradually(rowElements, FIRST_ROWS_A_FRAME)
+
   return (
     <div className="grid-frame">
       <div
@@ -79,19 +104,7 @@ export function Grid({ table, layout, keys, orderSql, children }: Props): ReactN
           style={{ height: rowVirtualizer.getTotalSize(), width: columnVirtualizer.getTotalSize() }}
         >
           <GridHeader table={table} columns={columns} indent={indent} setWidth={layout.setWidth} />
-          {rowItems.map(({ index, start }) => (
-            <GridRow
-              key={keys![index]}
-              table={table}
-              row={rows.get(keys![index]!)}
-              position={index}
-              top={start}
-              indent={indent}
-              columns={columns}
-              scoreExtent={scoreExtent}
-              isSelected={index === selected}
-            />
-          ))}
+          {drawnRows}
         </div>
       </div>
       {children && <div className="grid-message">{children}</div>}

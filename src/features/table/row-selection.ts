@@ -4,18 +4,12 @@ import { useOpenRow } from '../../data/episode/row-store.ts'
 import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
 import type { TableRow } from '../../data/dataset/tables.ts'
 import { idOfRow } from '../../data/queries/table-rows.ts'
-import { rowKey, splitKey } from '../../model/table.ts'
-import { amend, navigate, NO_TURN, useLink } from '../../state/link-store.ts'
+import { rowKey } from '../../model/table.ts'
+import { amend, navigate, useLink } from '../../state/link-store.ts'
 import { useShortcut } from '../../state/shortcuts.ts'
-import type { Link } from '../../url/link.ts'
+import { linkToRow } from '../../data/dataset/row-link.ts'
 
 const PREFETCH_DELAY_MS = 200
-
-export function linkToRow(table: Table, key: number, id: string): Partial<Link> {
-  const { file, row } = splitKey(key)
-  const place = { path: useDataset.getState().files[file]?.path ?? '', row }
-  return { ...NO_TURN, episode: table.format === undefined ? undefined : id, place }
-}
 
 /** The open row's position among `keys`, or -1. The arrow keys move it. */
 export function useRowSelection(
@@ -49,7 +43,7 @@ export function useRowSelection(
     const id = rows.get(key)?.id ?? (await idOfRow(table, key))
     if (heading.current !== target) return
     heading.current = undefined
-    ;(place ? amend : navigate)(linkToRow(table, key, id))
+    ;(place ? amend : navigate)(linkToRow(table.format !== undefined, key, id))
   }
   useShortcut('nextEpisode', () => void move(1))
   useShortcut('previousEpisode', () => void move(-1))

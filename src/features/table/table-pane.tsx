@@ -15,7 +15,11 @@ import './table.css'
 export function TablePane({ table }: { table: Table }): ReactNode {
   const selection = useSelection()
   const sort = useLink((link) => link.sort)
-  const partial = useDataset((dataset) => isPartial(dataset) && (dataset.phase === 'settled' ? 'partial' : 'so far'))
+  const partial = useDataset(
+    (dataset) =>
+      (isPartial(dataset) || !dataset.tables.includes(table)) &&
+      (dataset.phase === 'settled' && dataset.tables.includes(table) ? 'partial' : 'so far'),
+  )
   const layout = useColumnLayout(table)
   const { data: order, error } = useOrder(
     table,

@@ -1,5 +1,4 @@
-import type { ColumnMetaData, ParquetParsers, SchemaTree } from 'hyparquet'
-import { compressors } from 'hyparquet-compressors'
+import type { ColumnMetaData, Compressors, ParquetParsers, SchemaTree } from 'hyparquet'
 import { assembleColumn } from 'hyparquet/src/assemble.js'
 import { readColumn } from 'hyparquet/src/column.js'
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js'
@@ -27,7 +26,7 @@ export function decodeColumn(
   schema: SchemaTree,
   leaves: LeafPages[],
   [start, end]: [number, number],
-  parsers: ParquetParsers,
+  { parsers, compressors }: { parsers: ParquetParsers; compressors: Compressors },
 ): unknown[] {
   const decoded = new Map<string, ReturnType<typeof readColumn>>()
   for (const { chunk, content, firstRow } of leaves) {

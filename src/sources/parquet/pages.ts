@@ -34,14 +34,3 @@ export function usesDictionary({ header }: Page): boolean {
 export function valueCount({ header }: Page): number {
   return (header.data_page_header ?? header.data_page_header_v2)?.num_values ?? 0
 }
-
-export function joinPages(pages: Page[]): Uint8Array {
-  if (pages.length === 1) return pages[0]!.content
-  const joined = new Uint8Array(pages.reduce((sum, page) => sum + page.content.length, 0))
-  let offset = 0
-  for (const { content } of pages) {
-    joined.set(content, offset)
-    offset += content.length
-  }
-  return joined
-}

@@ -1,14 +1,16 @@
-import { parquetSchema, type RowGroup, type SchemaTree } from 'hyparquet'
+import { parquetSchema, type Compressors, type RowGroup, type SchemaTree } from 'hyparquet'
+import { joinBytes } from '../../lib/bytes.ts'
 import { formatBytes, formatCount } from '../../lib/format.ts'
 import { isObject, type JsonObject } from '../../lib/json.ts'
 import { LIMITS } from '../../lib/limits.ts'
 import { messageOf, UserError } from '../../lib/user-error.ts'
 import type { Field, RowTable } from '../../model/table.ts'
 import type { Bytes } from '../byte-source.ts'
+import { loadCodecs } from './codecs.ts'
 import { decodeColumn, isFlat, parsersWith, type LeafPages } from './decode.ts'
 import { describeFields } from './fields.ts'
 import { damaged, pastLimit, readFooter, type Footer } from './footer.ts'
-import { isDictionary, joinPages, splitPages, usesDictionary, valueCount, type Page } from './pages.ts'
+import { isDictionary, splitPages, usesDictionary, valueCount, type Page } from './pages.ts'
 import { chunkRange, fetchRanges, mergeRanges } from './ranges.ts'
 import { planRow, rangesOf, type LeafPlan } from './row-plan.ts'
 
@@ -28,8 +30,10 @@ const LAZY_TEXT = parsersWith((bytes) => (bytes.length < 256 ? utf8.decode(bytes
 
 export async function openParquet(name: string, bytes: Bytes): Promise<RowTable> {
   const footer = await readFooter(name, bytes)
+  const chunks = footer.metadata.row_groups.flatMap((group) => group.columns)
+  const compressors = await loadCodecs(new Set(chunks.map((chunk) => chunk.meta_data!.codec)))
   try {
-    return new ParquetTable(name, bytes, footer)
+    return new ParquetTable(name, bytes, footer, compressors)
   } catch (error) {
     throw damaged(name, `its schema can't be decoded (${messageOf(error)})`)
   }
@@ -43,8 +47,10 @@ class ParquetTable implements RowTable {
   private readonly bytes: Bytes
   private readonly groups: RowGroup[]
   private readonly schema: SchemaTree
+  private readonly compressors: Compressors
 
-  constructor(name: string, bytes: Bytes, { metadata, tag }: Footer) {
+  constructor(name: string, bytes: Bytes, { metadata, tag }: Footer, compressors: Compressors) {
+    this.compressors = compressors
     this.name = name
     this.tag = tag
     this.bytes = bytes
@@ -68,7 +74,13 @@ class ParquetTable implements RowTable {
       const leaves = chunks.map((chunk) => ({ chunk, content: contentOf(chunkRange(chunk)), firstRow: 0 }))
       const rows = Number(this.groups[index]!.num_rows)
       for (const [name, own] of byColumn(leaves)) {
-        columns.get(name)!.push(this.decoding(name, () => decodeColumn(this.schema, own, [0, rows], EAGER_TEXT)))
+        columns
+          .get(name)!
+          .push(
+            this.decoding(name, () =>
+              decodeColumn(this.schema, own, [0, rows], { parsers: EAGER_TEXT, compressors: this.compressors }),
+            ),
+          )
       }
     })
     return names.map((name) => columns.get(name)!.flat())
@@ -99,12 +111,14 @@ class ParquetTable implements RowTable {
           row,
           pages.reduce((sum, page) => sum + page.header.uncompressed_page_size, 0),
         )
-        return { chunk: plan.chunk, content: joinPages(pages), firstRow }
+        return { chunk: plan.chunk, content: joinBytes(pages.map((page) => page.content)), firstRow }
       }),
     )
     return Object.fromEntries(
       [...byColumn(leaves)].map(([name, own]) => {
-        const [value] = this.decoding(name, () => decodeColumn(this.schema, own, [offset, offset + 1], LAZY_TEXT))
+        const [value] = this.decoding(name, () =>
+          decodeColumn(this.schema, own, [offset, offset + 1], { parsers: LAZY_TEXT, compressors: this.compressors }),
+        )
         return [name, this.withText(value, name, row)]
       }),
     )

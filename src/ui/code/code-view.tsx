@@ -1,5 +1,6 @@
-import { useEffect, useRef, type ReactNode } from 'react'
-import { languageOf, monaco, READ_ONLY } from './monaco.ts'
+import { use, useEffect, useRef, useState, type ReactNode } from 'react'
+import { loadMonaco } from './load-monaco.ts'
+import type { monaco as Api } from './monaco.ts'
 
 interface Props {
   code: string
@@ -7,31 +8,39 @@ interface Props {
   file: string
 }
 
-export default function CodeView({ code, file }: Props): ReactNode {
+/** Suspends until Monaco has loaded. */
+export function CodeView({ code, file }: Props): ReactNode {
+  const { monaco, languageOf, READ_ONLY } = use(loadMonaco())
   const host = useRef<HTMLDivElement>(null)
-  const scroll = useRef({ scrollTop: 0, scrollLeft: 0 })
-  const editor = useRef<monaco.editor.IStandaloneCodeEditor>(null)
+  const [editor, setEditor] = useState<Api.editor.IStandaloneCodeEditor>()
 
+  // Creating the editor and filling it each get a task of their own, apart from React's.
   useEffect(() => {
-    const created = monaco.editor.create(host.current!, { ...READ_ONLY, model: null, ariaLabel: 'Submitted code' })
-    editor.current = created
-    return () => created.dispose()
-  }, [])
-
-  useEffect(() => {
-    const model = monaco.editor.createModel(code, languageOf(file))
-    const view = editor.current!
-    view.setModel(model)
-    // The same place in the next version, so that one function can be watched as it changes.
-    view.setScrollPosition(scroll.current)
-    const scrolling = view.onDidScrollChange(
-      ({ scrollTop, scrollLeft }) => (scroll.current = { scrollTop, scrollLeft }),
-    )
+    let created: Api.editor.IStandaloneCodeEditor | undefined
+    const timer = setTimeout(() => {
+      created = monaco.editor.create(host.current!, { ...READ_ONLY, model: null, ariaLabel: 'Submitted code' })
+      setEditor(created)
+    })
     return () => {
-      scrolling.dispose()
-      model.dispose()
+      clearTimeout(timer)
+      created?.getModel()?.dispose()
+      created?.dispose()
     }
-  }, [code, file])
+  }, [monaco, READ_ONLY])
+
+  useEffect(() => {
+    if (!editor) return undefined
+    const timer = setTimeout(() => {
+      const model = editor.getModel()
+      if (!model) return editor.setModel(monaco.editor.createModel(code, languageOf(file)))
+      // The same place in the next version, so that one function can be watched as it changes.
+      const scroll = { scrollTop: editor.getScrollTop(), scrollLeft: editor.getScrollLeft() }
+      monaco.editor.setModelLanguage(model, languageOf(file))
+      model.setValue(code)
+      editor.setScrollPosition(scroll)
+    })
+    return () => clearTimeout(timer)
+  }, [monaco, languageOf, editor, code, file])
 
   return <div ref={host} className="code-view" />
 }

@@ -34,9 +34,13 @@ function followPageTheme(): void {
   monaco.editor.setTheme('rollscope')
 }
 
-followPageTheme()
-new MutationObserver(followPageTheme).observe(root, { attributeFilter: ['data-theme'] })
-document.fonts.addEventListener('loadingdone', () => monaco.editor.remeasureFonts())
+/** Monaco sets itself up on first use. These do that a piece at a time. */
+export const WARM_UP: (() => unknown)[] = [
+  followPageTheme,
+  () => new MutationObserver(followPageTheme).observe(root, { attributeFilter: ['data-theme'] }),
+  () => document.fonts.load(`${READ_ONLY.fontSize}px ${READ_ONLY.fontFamily}`).catch(() => {}),
+  () => monaco.editor.colorize('int main() {}', 'cpp', {}),
+]
 
 export const READ_ONLY: monaco.editor.IStandaloneEditorConstructionOptions = {
   readOnly: true,

@@ -1,18 +1,18 @@
 import clsx from 'clsx'
 import { ChevronLeft, ChevronRight } from 'lucide-react'
-import { lazy, Suspense, type ReactNode } from 'react'
+import { Suspense, type ReactNode } from 'react'
 import type { OpenRow } from '../../../data/episode/open-row.ts'
 import { useCode } from '../../../data/queries/row-queries.ts'
 import { formatCount, formatScore } from '../../../lib/format.ts'
 import type { Outline } from '../../../model/outline.ts'
-import { amend, NO_TURN } from '../../../state/link-store.ts'
+import { amend } from '../../../state/link-store.ts'
+import { NO_TURN } from '../../../url/link.ts'
 import { Boundary } from '../../../ui/boundary.tsx'
+import { CodeView } from '../../../ui/code/code-view.tsx'
 import { IconButton } from '../../../ui/icon-button.tsx'
 import { Empty, Waiting } from '../../../ui/messages.tsx'
 import type { Reading } from '../reading.ts'
 import './code.css'
-
-const CodeView = lazy(() => import('../../../ui/code/code-view.tsx'))
 
 interface Props {
   row: OpenRow

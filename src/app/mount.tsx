@@ -1,0 +1,16 @@
+import { QueryClientProvider } from '@tanstack/react-query'
+import { startTransition } from 'react'
+import { createRoot } from 'react-dom/client'
+import { queryClient } from '../data/queries/query-client.ts'
+import { App } from './app.tsx'
+
+// Decoding the fonts now, while the first shard is on its way, keeps that out of the table's first frame.
+for (const font of ['Inter Variable', 'JetBrains Mono Variable']) document.fonts.load(`1em "${font}"`).catch(() => {})
+
+startTransition(() =>
+  createRoot(document.getElementById('root')!).render(
+    <QueryClientProvider client={queryClient}>
+      <App />
+    </QueryClientProvider>,
+  ),
+)

@@ -1,0 +1,24 @@
+import type { CompressionCodec, Compressors } from 'hyparquet'
+import { snappyUncompress, snappyUncompressor } from 'hysnappy'
+
+/** WebAssembly memory never shrinks, so a page larger than this gets an instance that can be thrown away. */
+const LARGE_PAGE_BYTES = 16_000_000
+
+const sharedSnappy = snappyUncompressor()
+
+/** Loads only the decoders that a file needs: Brotli's dictionary alone would double a worker's start-up. */
+export async function loadCodecs(used: Set<CompressionCodec>): Promise<Compressors> {
+  const needsOthers = [...used].some((codec) => !['UNCOMPRESSED', 'SNAPPY', 'ZSTD'].includes(codec))
+  return {
+    ...(needsOthers && (await import('hyparquet-compressors')).compressors),
+    ...(used.has('ZSTD') && { ZSTD: await loadZstd() }),
+    SNAPPY: (input, length) => (length > LARGE_PAGE_BYTES ? snappyUncompress : sharedSnappy)(input, length),
+  }
+}
+
+/** The WebAssembly build is several times faster than the JavaScript one in hyparquet-compressors. */
+async function loadZstd(): Promise<Compressors['ZSTD']> {
+  const decoder = new (await import('zstddec')).ZSTDDecoder()
+  await decoder.init()
+  return (input, length) => decoder.decode(input, length)
+}
