@@ -2,7 +2,7 @@ import { currentDataset, followLink } from '../data/dataset/current-dataset.ts'
 import { useDataset, type DatasetState } from '../data/dataset/dataset-store.ts'
 import { warmEpisodeWorker } from '../data/episode/open-row.ts'
 import { followEpisode, useOpenRow } from '../data/episode/row-store.ts'
-import { idOfRow } from '../data/queries/table-rows.ts'
+import { idOfRow, rehearseQueries } from '../data/queries/table-rows.ts'
 import { linkToRow } from '../data/dataset/row-link.ts'
 import { amend, currentLink, useLinkStore } from '../state/link-store.ts'
 import { rememberSource } from '../state/recent-sources.ts'
@@ -30,6 +30,7 @@ export function keepDataInStepWithLink(): void {
 async function onSettled({ title, tables: [table], failure }: DatasetState): Promise<void> {
   if (!table || failure) return
   warmEpisodeWorker()
+  rehearseQueries(table)
   const { sources, hub, episode, place } = currentLink()
   if (sources.length > 0 && !parseLocalSource(sources[0])) rememberSource({ title, sources, hub })
   const key = currentDataset()?.firstRowKey()

@@ -6,6 +6,9 @@ import type { EngineApi } from './engine.worker.ts'
 
 export type { Row }
 
+/** Long enough for the rows that the same click asked for to be fetched and drawn. */
+const BACKGROUND_DELAY_MS = 120
+
 export interface QueryOptions {
   /** A query that hasn't begun is dropped when this aborts. */
   signal?: AbortSignal
@@ -17,11 +20,13 @@ export interface QueryOptions {
 export interface Engine {
   execute(statements: string[], files: [name: string, content: Uint8Array][]): Promise<void>
   rows(sql: string, options?: QueryOptions): Promise<Row[]>
-  numbers(sql: string, options?: QueryOptions): Promise<Float64Array>
+  /** Runs a query of keys, then `rowsStem` with the first `count` of them as its list, in one trip. */
+  keysAndRows(query: Parameters<EngineApi['keysAndRows']>, options?: QueryOptions): ReturnType<EngineApi['keysAndRows']>
 }
 
 /** Compiling DuckDB takes every core for a moment, so it waits for `mayStart`. */
 export function startEngine(mayStart: Promise<void>): Engine {
+  let client: WorkerClient<EngineApi> | undefined
   const started = mayStart.then(
     () =>
       new WorkerClient<EngineApi>(
@@ -30,20 +35,21 @@ export function startEngine(mayStart: Promise<void>): Engine {
       ),
   )
   const queue = new PQueue({ concurrency: 1 })
-  const enqueue = <T>(
+  async function enqueue<T>(
     use: (api: Remote<EngineApi>) => Promise<T>,
     { signal, background }: QueryOptions = {},
-  ): Promise<T> =>
-    queue.add(
-      async () => {
-        signal?.throwIfAborted()
-        return (await started).call(use)
-      },
-      { priority: background ? 0 : 1 },
-    )
+  ): Promise<T> {
+    if (background) await new Promise((resolve) => setTimeout(resolve, BACKGROUND_DELAY_MS))
+    const run = async (): Promise<T> => {
+      signal?.throwIfAborted()
+      // Once started, a query is sent at once, and runs while the page renders.
+      return (client ??= await started).call(use)
+    }
+    return queue.add(run, { priority: background ? 0 : 1 })
+  }
   return {
     execute: (statements, files) => enqueue((api) => api.execute(statements, files)),
     rows: (sql, options) => enqueue((api) => api.rows(sql), options),
-    numbers: (sql, options) => enqueue((api) => api.numbers(sql), options),
+    keysAndRows: (query, options) => enqueue((api) => api.keysAndRows(...query), options),
   }
 }

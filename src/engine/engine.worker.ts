@@ -18,9 +18,11 @@ ready.catch(() => {})
 const api = {
   execute: async (...args: Parameters<Database['execute']>): Promise<void> => (await ready).execute(...args),
   rows: async (sql: string): Promise<Row[]> => (await ready).rows(sql),
-  async numbers(sql: string): Promise<Float64Array> {
-    const numbers = (await ready).numbers(sql)
-    return transfer(numbers, [numbers.buffer])
+  async keysAndRows(keysSql: string, rowsStem: string, count: number): Promise<{ keys: Float64Array; rows: Row[] }> {
+    const database = await ready
+    const keys = database.numbers(keysSql)
+    const rows = keys.length > 0 ? database.rows(`${rowsStem} (${keys.subarray(0, count).join(', ')})`) : []
+    return transfer({ keys, rows }, [keys.buffer])
   },
 }
 

@@ -16,8 +16,13 @@ export function orderQuery(table: Relation, selection: Selection, sort: Sort | u
 
 /** Key, id and the given columns of some rows, in no order. */
 export function windowQuery(table: Relation, keys: ArrayLike<number>, columns: Column[]): string {
+  return `${windowQueryStem(table, columns)} (${Array.from(keys).join(', ')})`
+}
+
+/** Lacks only its list of keys. */
+export function windowQueryStem(table: Relation, columns: Column[]): string {
   const cells = columns.map((column) => `, ${shown(column)}`).join('')
-  return `SELECT ${KEY_COLUMN}, ${ID_COLUMN}${cells} FROM ${identifier(table.name)} WHERE ${KEY_COLUMN} IN (${Array.from(keys).join(', ')})`
+  return `SELECT ${KEY_COLUMN}, ${ID_COLUMN}${cells} FROM ${identifier(table.name)} WHERE ${KEY_COLUMN} IN`
 }
 
 function shown({ name, kind }: Column): string {

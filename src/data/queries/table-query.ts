@@ -1,5 +1,6 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
 import type { Table } from '../dataset/dataset-store.ts'
+import { queryClient } from './query-client.ts'
 
 /** A query of one table. While it runs again, for a new filter or more shards, the last answer stays on screen. */
 export function useTableQuery<T>(
@@ -7,10 +8,16 @@ export function useTableQuery<T>(
   key: unknown[],
   run: (signal: AbortSignal) => Promise<T>,
 ): UseQueryResult<T> {
-  return useQuery<T>({
+  const query = {
     queryKey: ['table', table.revision, table.name, ...key],
-    queryFn: ({ signal }) => run(signal),
-    enabled: table.revision !== undefined,
+    queryFn: ({ signal }: { signal: AbortSignal }) => run(signal),
+  }
+  const enabled = table.revision !== undefined
+  // Begun during the render rather than after it, so that the two overlap.
+  if (enabled && !queryClient.getQueryState(query.queryKey)) void queryClient.prefetchQuery(query)
+  return useQuery<T>({
+    ...query,
+    enabled,
     placeholderData: (previous) => previous,
   })
 }

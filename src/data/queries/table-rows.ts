@@ -1,7 +1,8 @@
 import { useQueries, type UseQueryResult } from '@tanstack/react-query'
-import type { Selection, Sort } from '../../model/filter.ts'
+import type { Row } from '../../engine/engine.ts'
+import type { Filter, Selection, Sort } from '../../model/filter.ts'
 import type { Cell, Column } from '../../model/table.ts'
-import { orderQuery, windowQuery } from '../../sql/rows.ts'
+import { orderQuery, windowQuery, windowQueryStem } from '../../sql/rows.ts'
 import type { Table } from '../dataset/dataset-store.ts'
 import type { TableRow } from '../dataset/tables.ts'
 import { engine } from '../engine-instance.ts'
@@ -9,6 +10,8 @@ import { queryClient } from './query-client.ts'
 import { useTableQuery } from './table-query.ts'
 
 const WINDOW_ROWS = 50
+/** Past this, a rehearsal would hold up the user for longer than it saves. */
+const MOST_REHEARSED_ROWS = 50_000
 
 /** The selected rows' keys in display order: 8 bytes a row, and enough to count, scroll and find a row. */
 export interface Order {
@@ -26,13 +29,16 @@ function windowOf(table: Table, keys: Float64Array, index: number, columns: Colu
   const sql = windowQuery(table, keys.subarray(index * WINDOW_ROWS, (index + 1) * WINDOW_ROWS), columns)
   return {
     queryKey: ['window', table.serial, sql],
-    queryFn: async ({ signal }) =>
-      (await engine.rows(sql, { signal })).map(([key, id, ...cells]) => ({
-        key: key as number,
-        id: id as string,
-        cells: new Map(columns.map(({ name }, position) => [name, cells[position] as Cell])),
-      })),
+    queryFn: async ({ signal }) => tableRows(await engine.rows(sql, { signal }), columns),
   }
+}
+
+function tableRows(rows: Row[], columns: Column[]): TableRow[] {
+  return rows.map(([key, id, ...cells]) => ({
+    key: key as number,
+    id: id as string,
+    cells: new Map(columns.map(({ name }, position) => [name, cells[position] as Cell])),
+  }))
 }
 
 export function useOrder(
@@ -43,9 +49,9 @@ export function useOrder(
 ): UseQueryResult<Order> {
   const sql = orderQuery(table, selection, sort)
   return useTableQuery(table, [sql], async (signal) => {
-    const keys = await engine.numbers(sql, { signal })
     // The first screenful comes with the order, so that sorting never flashes empty rows.
-    if (keys.length > 0) await queryClient.prefetchQuery(windowOf(table, keys, 0, columns))
+    const { keys, rows } = await engine.keysAndRows([sql, windowQueryStem(table, columns), WINDOW_ROWS], { signal })
+    queryClient.setQueryData(windowOf(table, keys, 0, columns).queryKey, tableRows(rows, columns))
     return { keys, sql }
   })
 }
@@ -72,4 +78,22 @@ export function useRows(
 export async function idOfRow(table: Table, key: number): Promise<string> {
   const [row] = await engine.rows(windowQuery(table, [key], []))
   return row![1] as string
+}
+
+/** DuckDB's code is compiled on first use. A rehearsal keeps that out of the user's first sort and filter. */
+export function rehearseQueries(table: Table): void {
+  if (table.rowCount > MOST_REHEARSED_ROWS) return
+  for (const kind of ['number', 'integer', 'text']) {
+    const column = table.columns.find((candidate) => candidate.kind === kind)?.name
+    if (column === undefined) continue
+    const filters: Filter[] = [{ column, operator: kind === 'text' ? 'ne' : 'ge', values: ['0'] }]
+    const sql = orderQuery(
+      table,
+      { filters, text: kind === 'text' ? 'e' : '' },
+      { column, descending: kind !== 'text' },
+    )
+    engine
+      .keysAndRows([sql, windowQueryStem(table, table.columns.slice(0, 40)), WINDOW_ROWS], { background: true })
+      .catch(() => {})
+  }
 }

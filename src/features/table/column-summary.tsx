@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { memo, useDeferredValue, type ReactNode } from 'react'
 import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
 import { useDistinctCount, useHistogram } from '../../data/queries/column-summaries.ts'
 import { formatCount, plural } from '../../lib/format.ts'
@@ -15,7 +15,7 @@ interface Props {
 }
 
 /** What the selected rows hold in one column. A click filters on it. */
-export function ColumnSummary({ table, column }: Props): ReactNode {
+export const ColumnSummary = memo(function ColumnSummary({ table, column }: Props): ReactNode {
   // While shards arrive, summarising every column again and again would only slow them.
   const isSettled = useDataset((dataset) => dataset.phase === 'settled')
   const Summary = isRightAligned(column) ? Histogram : DistinctCount
@@ -29,15 +29,15 @@ export function ColumnSummary({ table, column }: Props): ReactNode {
       {(close) => <FilterEditor table={table} column={column} onDone={close} />}
     </Popover>
   )
-}
+})
 
 function DistinctCount({ table, column }: Props): ReactNode {
-  const count = useDistinctCount(table, useSelection(), column).data
+  const count = useDistinctCount(table, useDeferredValue(useSelection()), column).data
   return <span className="clipped">{count !== undefined && plural(count, 'value')}</span>
 }
 
 function Histogram({ table, column }: Props): ReactNode {
-  const histogram = useHistogram(table, useSelection(), column).data
+  const histogram = useHistogram(table, useDeferredValue(useSelection()), column).data
   if (!histogram) return null
   const { bins, counts } = histogram
   const tallest = Math.max(1, ...counts)

@@ -46,6 +46,11 @@ export const GridRow = memo(function GridRow({
       style={style}
       role="row"
       tabIndex={-1}
+      onPointerOver={({ target, currentTarget }) => {
+        // Set on demand: 600 titles would cost every sort as much again as the text.
+        const name = columns[[...currentTarget.children].indexOf(target as Element)]?.column.name
+        if (name !== undefined) (target as HTMLElement).title = String(row.cells.get(name) ?? '')
+      }}
       draggable={false}
       aria-rowindex={position + 2}
       aria-selected={isSelected}
@@ -60,14 +65,13 @@ export const GridRow = memo(function GridRow({
           <span
             key={column.name}
             role="gridcell"
-            className={clsx('grid-cell', {
-              mono: column.name === roles.id,
-              muted: cell === null,
-              score: isScore,
-              right: isRightAligned(column) && !isScore,
-            })}
+            className={clsx(
+              'grid-cell',
+              column.name === roles.id && 'mono',
+              cell === null && 'muted',
+              isScore ? 'score' : isRightAligned(column) && 'right',
+            )}
             style={{ width }}
-            title={cell == null ? undefined : String(cell)}
           >
             {isLabel && cell != null ? String(cell) : cellText(cell, column)}
             {isScore && typeof cell === 'number' && (

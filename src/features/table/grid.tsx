@@ -34,7 +34,7 @@ export function Grid({ table, layout, keys, orderSql, children }: Props): ReactN
     estimateSize: () => ROW_HEIGHT,
     paddingStart: HEADER_HEIGHT,
     scrollPaddingStart: HEADER_HEIGHT,
-    overscan: 4,
+    overscan: 2,
     useFlushSync: false,
   })
   const columnVirtualizer = useVirtualizer({

@@ -22,3 +22,18 @@ async function loadZstd(): Promise<Compressors['ZSTD']> {
   await decoder.init()
   return (input, length) => decoder.decode(input, length)
 }
+
+/** The same decoders, and a way to free their large pages at once instead of at some later garbage collection. */
+export function releasable(plain: Compressors): { compressors: Compressors; release(): void } {
+  const pages: ArrayBuffer[] = []
+  const tracked = Object.entries(plain).map(([codec, decompress]) => [
+    codec,
+    (input: Uint8Array, length: number): Uint8Array => {
+      const page = decompress(input, length)
+      if (length > LARGE_PAGE_BYTES) pages.push(page.buffer as ArrayBuffer)
+      return page
+    },
+  ])
+  // Node 20 has no `transfer`.
+  return { compressors: Object.fromEntries(tracked), release: () => pages.forEach((page) => page.transfer?.(0)) }
+}

@@ -6,7 +6,7 @@ import { LIMITS } from '../../lib/limits.ts'
 import { messageOf, UserError } from '../../lib/user-error.ts'
 import type { Field, RowTable } from '../../model/table.ts'
 import type { Bytes } from '../byte-source.ts'
-import { loadCodecs } from './codecs.ts'
+import { loadCodecs, releasable } from './codecs.ts'
 import { decodeColumn, isFlat, parsersWith, type LeafPages } from './decode.ts'
 import { describeFields } from './fields.ts'
 import { damaged, pastLimit, readFooter, type Footer } from './footer.ts'
@@ -116,10 +116,13 @@ class ParquetTable implements RowTable {
     )
     return Object.fromEntries(
       [...byColumn(leaves)].map(([name, own]) => {
+        const { compressors, release } = releasable(this.compressors)
         const [value] = this.decoding(name, () =>
-          decodeColumn(this.schema, own, [offset, offset + 1], { parsers: LAZY_TEXT, compressors: this.compressors }),
+          decodeColumn(this.schema, own, [offset, offset + 1], { parsers: LAZY_TEXT, compressors }),
         )
-        return [name, this.withText(value, name, row)]
+        const cell = this.withText(value, name, row)
+        release()
+        return [name, cell]
       }),
     )
   }
