@@ -183,6 +183,48 @@ const largestInUse: Scenario = {
     }),
 }
 
+const largestExplained: Scenario = {
+  ours: (stage) =>
+    Visit.with(async (visit) => {
+      const { page } = visit
+      const { id } = stage.set.largest!
+      await visit.load(linkTo(stage, `&ep=${id}`), replayOf(id), { selector: '.view-line' })
+      await page.getByRole('button', { name: 'List the submissions' }).click()
+      const input = page.getByLabel('Find in this episode')
+      await input.focus()
+      const find = async (text: string): Promise<number> => {
+        await input.fill('')
+        await page.waitForTimeout(QUIET_MS)
+        return visit.respond(() => input.fill(text), {
+          selector: '[data-testid=match-count][aria-busy=false]',
+          text: '.',
+        })
+      }
+      const figures: Figures = {
+        'find, no match, ms': await find('zebra-crossing'),
+        'find, common word, ms': await find('return'),
+      }
+      await input.fill('')
+      await page.getByRole('button', { name: 'Regex' }).click()
+      figures['find, regex, ms'] = await find('error: .*member')
+
+      await page.getByLabel('Code or diff').selectOption('previous')
+      const { x, y, width, height } = (await page.getByRole('slider').boundingBox())!
+      await page.mouse.move(x + 70, y + 30)
+      await page.mouse.move(x + width - 30, y + height - 25, { steps: 60 })
+      await page.mouse.down()
+      await page.mouse.move(x + width / 2, y + 30, { steps: 10 })
+      await page.mouse.up()
+      await page.mouse.click(x + width / 2, y + 30)
+      await scroll(visit, '.turn-list')
+      await page.getByLabel('Agents shown').selectOption('lanes')
+      await scroll(visit, '.turn-list')
+      const tasks = await longestTask(visit)
+      const { now, peak } = await visit.memory()
+      return { ...figures, ...tasks, 'memory, MB': now, 'peak, MB': peak }
+    }),
+}
+
 const firstScreen: Scenario = {
   ours: (stage) =>
     Visit.with(async (visit) => {
@@ -208,5 +250,6 @@ export const SCENARIOS: [name: string, set: SetName, scenario: Scenario][] = [
   ['sort-filter', 'full', sortAndFilter],
   ['sort-filter-tenfold', 'tenfold', sortAndFilter],
   ['largest-in-use', 'full', largestInUse],
+  ['largest-explained', 'full', largestExplained],
   ['first-screen', 'full', firstScreen],
 ]

@@ -22,7 +22,7 @@ test("a turn's link keeps the sub-path and the source, and lands there in a fres
 
 test('without an agent, a turn counts over the episode; a turn past the end is said to be', async ({ app, page }) => {
   await app.open({ ep: TEAM_EPISODE, turn: 100 })
-  await expect(page.getByTestId('turn-count')).toHaveText('turn 100 of 258')
+  await expect(page.getByTestId('turn-count')).toHaveText('100 of 258 turns')
   await app.open({ ep: TEAM_EPISODE, agent: 'agent1', turn: 999 })
   await expect(app.alert).toContainText('asks for turn 999, but agent1 has 64 turns')
   await app.expectAt('agent1', 64)

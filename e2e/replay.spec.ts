@@ -31,7 +31,7 @@ test('the code follows the turn being read, and leads back to its own turn', asy
 
 test('one agent can be followed, step by step and by playing', async ({ app, page }) => {
   await app.open({ ep: TEAM_EPISODE, agent: 'agent2', turn: 5 })
-  await page.getByLabel('Agents shown').selectOption('agent2')
+  await page.getByLabel('Agents shown').selectOption({ label: 'agent2' })
   await expect(page.getByTestId('turn-count')).toHaveText('turn 5 of 68')
   await app.button('Next turn').click()
   await app.expectAt('agent2', 6)

@@ -3,6 +3,7 @@ import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
+import { LRUCache } from 'lru-cache'
 import parseRange from 'range-parser'
 import type { LinkThrottle } from './link-throttle.ts'
 import { listen, type Listening } from './loopback.ts'
@@ -28,6 +29,8 @@ export interface Exchange {
 export type Fault = { status: number; headers?: Record<string, string>; body?: string } | 'drop' | undefined
 
 const CHUNK_BYTES = 65_536
+/** Keeps the disk's speed out of repeated measurements, as a CDN's cache would. */
+const recentChunks = new LRUCache<string, Buffer>({ max: 4000 })
 
 export function inMemory(given: Uint8Array | string): ServedFile {
   const content = Buffer.from(given)
@@ -55,8 +58,13 @@ export function filesInFolder(folder: string): Map<string, ServedFile> {
         const descriptor = openSync(path, 'r')
         try {
           for (let at = start; at < end; at += CHUNK_BYTES) {
-            const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at))
-            readSync(descriptor, chunk, { position: at })
+            const key = `${path} ${stats.mtimeMs} ${at} ${end}`
+            let chunk = recentChunks.get(key)
+            if (!chunk) {
+              chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at))
+              readSync(descriptor, chunk, { position: at })
+              recentChunks.set(key, chunk)
+            }
             yield chunk
           }
         } finally {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs'
 import { test as base, expect, type Page } from '@playwright/test'
 import { DataServer } from '../../testing/data-server.ts'
 import { HubStandIn } from '../../testing/hub-stand-in.ts'
@@ -73,6 +74,12 @@ export class App {
     await expect(this.turn(agent, number)).toHaveAttribute('aria-current', 'true')
     await expect(this.turn(agent, number)).toHaveAttribute('aria-busy', 'false')
     await expect(this.turn(agent, number).locator('header')).toBeInViewport()
+  }
+
+  async exported(format: 'JSON' | 'Markdown') {
+    await this.button('Raw row and export').click()
+    const [saved] = await Promise.all([this.page.waitForEvent('download'), this.button(`Export as ${format}`).click()])
+    return readFileSync(await saved.path(), 'utf8')
   }
 
   clipboard() {

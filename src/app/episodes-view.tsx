@@ -2,6 +2,7 @@ import { useDeferredValue, type ReactNode } from 'react'
 import { tableNamed, useDataset } from '../data/dataset/dataset-store.ts'
 import { useOpenRow } from '../data/episode/row-store.ts'
 import { DetailPane } from '../features/replay/detail-pane.tsx'
+import { VersusView } from '../features/replay/versus/versus-view.tsx'
 import { TablePane } from '../features/table/table-pane.tsx'
 import { navigate, useLink } from '../state/link-store.ts'
 import { browserStore } from '../state/storage.ts'
@@ -12,12 +13,9 @@ import { SplitPanes } from '../ui/split-panes.tsx'
 
 export function EpisodesView(): ReactNode {
   const job = useOpenRow(({ row }) => row?.job)
+  const isPaired = useLink((link) => link.episode !== undefined && link.versus !== undefined)
   const isPhone = useMediaQuery(PHONE)
-  const detail = job !== undefined && (
-    <Boundary key={job}>
-      <DetailPane />
-    </Boundary>
-  )
+  const detail = job !== undefined && <Boundary key={job}>{isPaired ? <VersusView /> : <DetailPane />}</Boundary>
   if (isPhone) return detail || <TableArea />
   return (
     <SplitPanes

@@ -1,7 +1,7 @@
 import { currentDataset, followLink } from '../data/dataset/current-dataset.ts'
 import { useDataset, type DatasetState } from '../data/dataset/dataset-store.ts'
 import { warmEpisodeWorker } from '../data/episode/open-row.ts'
-import { followEpisode, useOpenRow } from '../data/episode/row-store.ts'
+import { mainRow, useOpenRow, useVersusRow, versusRow } from '../data/episode/row-store.ts'
 import { idOfRow, rehearseQueries } from '../data/queries/table-rows.ts'
 import { linkToRow } from '../data/dataset/row-link.ts'
 import { amend, currentLink, useLinkStore } from '../state/link-store.ts'
@@ -13,18 +13,28 @@ import { parseLocalSource } from '../url/local-source.ts'
 export function keepDataInStepWithLink(): void {
   const follow = (): void => {
     followLink(currentLink(), tokenFor)
-    followEpisode(currentLink())
+    followRows()
   }
   useLinkStore.subscribe(follow)
   useDataset.subscribe((dataset, previous) => {
-    if (dataset.serial !== previous.serial) followEpisode(currentLink())
+    if (dataset.serial !== previous.serial) followRows()
     if (dataset.phase === 'settled' && previous.phase !== 'settled') void onSettled(dataset)
   })
   // Once an episode is found, the address says where, and a copy of it opens without the search.
   useOpenRow.subscribe(({ place }, previous) => {
     if (place && place !== previous.place) amend({ place })
   })
+  useVersusRow.subscribe(({ place }, previous) => {
+    if (place && place !== previous.place) amend({ versusPlace: place })
+  })
   follow()
+}
+
+function followRows(): void {
+  const { episode, place, versus, versusPlace } = currentLink()
+  mainRow.follow(episode, place)
+  const isPaired = episode !== undefined && versus !== undefined
+  versusRow.follow(isPaired ? versus : undefined, isPaired ? versusPlace : undefined)
 }
 
 async function onSettled({ title, tables: [table], failure }: DatasetState): Promise<void> {

@@ -9,6 +9,7 @@ import { usePreferences, type Theme } from '../state/preferences.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { IconButton } from '../ui/icon-button.tsx'
 import type { View } from '../url/link.ts'
+import { Help } from './help.tsx'
 
 const THEMES: Record<Theme, { icon: typeof Sun; next: Theme }> = {
   system: { icon: Monitor, next: 'light' },
@@ -39,6 +40,7 @@ export function TopBar(): ReactNode {
         className="outlined wide-only"
         onClick={() => usePreferences.setState({ theme: THEMES[theme].next })}
       />
+      <Help />
     </header>
   )
 }

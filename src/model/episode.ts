@@ -12,12 +12,42 @@ export interface Episode {
   submissions: Submission[]
   /** Index of the submission that earned the score. */
   counted?: number
+  /** For formats whose score comes from a submission. */
+  scoring?: {
+    /** Why that submission counted, or why none did. */
+    reason: string
+    /** Set where no test was held out. */
+    caveat?: string
+  }
+  team?: Team
+  /** The task, as Markdown. */
+  statement?: string
   /** What a reader should know before trusting the episode. */
   warnings: string[]
 }
 
 export interface Agent {
   name: string
+  /** Why it stopped, as a sentence. */
+  stop?: string
+  /** In generated tokens. */
+  budget?: number
+}
+
+export interface TeamEvent {
+  /** The agent's. */
+  name: string
+  round?: number
+  turn?: number
+  text: string
+}
+
+export interface Team {
+  posts: TeamEvent[]
+  /** An agent took over another's whole file. `text` names the other. */
+  adoptions: TeamEvent[]
+  /** Of the best program's lines. */
+  shares: { name: string; share: number }[]
 }
 
 export type PartKind = 'system' | 'user' | 'reasoning' | 'message' | 'command' | 'output'
@@ -33,9 +63,23 @@ export interface Part {
   exitCode?: number
   /** What the harness said went wrong, such as a time-out. */
   error?: string
+  /** The stretch that the model was never shown. */
+  unseen?: [start: number, end: number]
+  /** The record stops at its format's limit, so the real text may have gone on. */
+  isStoredShort?: boolean
 }
 
-export const MARKS = ['cut', 'formatError', 'failed', 'restart', 'repeat', 'post', 'adoption', 'redacted'] as const
+export const MARKS = [
+  'cut',
+  'formatError',
+  'failed',
+  'restart',
+  'repeat',
+  'post',
+  'adoption',
+  'redacted',
+  'dropped',
+] as const
 export type Mark = (typeof MARKS)[number]
 
 /** One model reply, and what came back before the next. */
@@ -47,6 +91,11 @@ export interface Turn {
   parts: Part[]
   marks: Mark[]
   tokens?: number
+  promptTokens?: number
+  /** Seconds since the epoch. */
+  time?: number
+  /** The agent's own turns, first and last, that left its context just before this one. */
+  leftContext?: [number, number]
   /** How long the command ran. */
   seconds?: number
   /** The record that the turn was read from, unknown fields included. */
@@ -65,4 +114,13 @@ export interface Submission {
   provisional?: number
   final?: number
   code?: string
+  tests: TestResult[]
+  /** Judged by the harness when the episode ended. It never counts, and comes after the others. */
+  isAutomatic?: boolean
+}
+
+export interface TestResult {
+  kind: 'provisional' | 'final' | 'provisional and final'
+  score?: number
+  note?: string
 }

@@ -2,8 +2,9 @@ import { MARKS, type Episode, type Mark, type Part, type PartKind, type Submissi
 import type { Fold, Passage } from './passage.ts'
 
 /** All that the page holds of an episode. Turns are columns of numbers, so that 20,000 arrive in no time. */
-export interface Outline extends Omit<Episode, 'prompt' | 'turns' | 'submissions'> {
+export interface Outline extends Omit<Episode, 'prompt' | 'turns' | 'submissions' | 'statement'> {
   hasPrompt: boolean
+  hasStatement: boolean
   turns: TurnColumns
   submissions: SubmissionSummary[]
 }
@@ -17,15 +18,21 @@ export interface TurnColumns {
   marks: Uint32Array
   /** Roughly how many lines the turn takes when folded. */
   lines: Uint32Array
+  /** These three are NaN where unknown. */
+  tokens: Float64Array
+  promptTokens: Float64Array
+  time: Float64Array
 }
 
-export type SubmissionSummary = Omit<Submission, 'code'>
+export type SubmissionSummary = Omit<Submission, 'code' | 'tests'>
 
 export interface PartView extends Omit<Part, 'text'> {
   passage: Passage
+  /** Where `unseen` lies in the text as shown. */
+  shownUnseen?: [number, number]
 }
 
-export interface TurnView extends Pick<Turn, 'tokens' | 'seconds'> {
+export interface TurnView extends Pick<Turn, 'seconds' | 'leftContext'> {
   parts: PartView[]
 }
 
@@ -50,14 +57,21 @@ export function foldOf({ kind, agent }: Part): Fold {
   return agent === 0 ? FOLDS.system : { lines: 1, characters: 60 }
 }
 
-export function outlineOf({ prompt, turns, submissions, ...rest }: Episode): Outline {
+export function outlineOf({ prompt, turns, submissions, statement, team, ...rest }: Episode): Outline {
+  const measure = (name: 'tokens' | 'promptTokens' | 'time'): Float64Array =>
+    Float64Array.from(turns, (turn) => turn[name] ?? Number.NaN)
   const column = (valueOf: (turn: Turn) => number): Uint32Array => Uint32Array.from(turns, valueOf)
   return {
     ...rest,
     hasPrompt: prompt.length > 0,
-    submissions: submissions.map(({ code: _code, ...summary }) => summary),
+    hasStatement: Boolean(statement),
+    team: team && { ...team, posts: team.posts.map((post) => ({ ...post, text: opening(post.text) })) },
+    submissions: submissions.map(({ code: _code, tests: _tests, ...summary }) => summary),
     turns: {
       count: turns.length,
+      tokens: measure('tokens'),
+      promptTokens: measure('promptTokens'),
+      time: measure('time'),
       agent: column((turn) => turn.agent),
       number: column((turn) => turn.number),
       round: column((turn) => turn.round),
@@ -78,4 +92,9 @@ export function marksAt({ turns }: Outline, turn: number): Mark[] {
 function estimatedLines({ kind, text }: Part): number {
   const charactersPerLine = kind === 'command' || kind === 'output' ? 35 : 80
   return 0.6 + Math.min(FOLDS[kind].lines + 1, Math.ceil(text.length / charactersPerLine))
+}
+
+/** A post's turn has all of it. */
+function opening(text: string): string {
+  return text.length > 1000 ? `${text.slice(0, 1000)}…` : text
 }

@@ -50,6 +50,17 @@ export function chunkBounds(text: string): number[] {
   return bounds
 }
 
+export interface Chunks {
+  bounds: number[]
+  /** How many lines each has, so that its height can be told before it is fetched. */
+  lines: number[]
+}
+
+export function chunksOf(text: string): Chunks {
+  const bounds = chunkBounds(text)
+  return { bounds, lines: bounds.slice(1).map((end, index) => countLines(text.slice(bounds[index], end - 1))) }
+}
+
 export function excerptOf({ text, runs }: StyledText, start: number, end: number): Excerpt {
   const overlaps = (run: StyledRun): boolean => run.start < end && run.end > start
   return { start, text: text.slice(start, end), runs: runs.filter(overlaps) }

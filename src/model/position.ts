@@ -74,9 +74,9 @@ function submissionAt({ submissions, turns, counted }: Outline, turn: number | u
   const agent = turns.agent[turn]
   const candidates = [
     submissions.findLastIndex((one) => one.agent === agent && one.turn !== undefined && one.turn <= turn),
-    submissions.findIndex((one) => one.agent === agent),
+    submissions.findIndex((one) => one.agent === agent && !one.isAutomatic),
     submissions.findLastIndex((one) => one.turn !== undefined && one.turn <= turn),
-    submissions.length - 1,
+    submissions.length > 0 ? 0 : -1,
   ]
   return candidates.find((index) => index >= 0)
 }

@@ -1,5 +1,6 @@
 import { create } from 'zustand'
 import { createJSONStorage, persist } from 'zustand/middleware'
+import type { Axis } from '../model/axis.ts'
 import { browserStore } from './storage.ts'
 
 export type Theme = 'system' | 'light' | 'dark'
@@ -12,12 +13,14 @@ export interface ColumnChoices {
 
 interface Preferences {
   theme: Theme
+  axis: Axis
+  showsHistory: boolean
   /** By format and table. */
   columns: Record<string, ColumnChoices>
 }
 
 export const usePreferences = create<Preferences>()(
-  persist((): Preferences => ({ theme: 'system', columns: {} }), {
+  persist((): Preferences => ({ theme: 'system', axis: 'rounds', showsHistory: false, columns: {} }), {
     name: 'rollscope.preferences',
     version: 1,
     storage: createJSONStorage(() => browserStore),

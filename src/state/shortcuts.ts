@@ -7,23 +7,37 @@ export interface Shortcut {
 }
 
 export const SHORTCUTS = {
-  nextEpisode: { keys: ['ArrowDown'], label: 'Next episode' },
-  previousEpisode: { keys: ['ArrowUp'], label: 'Previous episode' },
+  nextEpisode: { keys: ['ArrowDown', 'J'], label: 'Next episode' },
+  previousEpisode: { keys: ['ArrowUp', 'K'], label: 'Previous episode' },
   closeEpisode: { keys: ['Escape'], label: 'Close the episode' },
   nextTurn: { keys: ['j', 'ArrowRight'], label: 'Next turn' },
   previousTurn: { keys: ['k', 'ArrowLeft'], label: 'Previous turn' },
+  nextSubmission: { keys: ['s'], label: 'Next submission' },
+  previousSubmission: { keys: ['S'], label: 'Previous submission' },
+  nextFailure: { keys: ['f'], label: 'Next failure' },
+  previousFailure: { keys: ['F'], label: 'Previous failure' },
   firstTurn: { keys: ['Home'], label: 'Start of the episode' },
   lastTurn: { keys: ['End'], label: 'Last turn' },
   play: { keys: [' '], label: 'Play or pause' },
+  faster: { keys: ['>'], label: 'Play faster' },
+  slower: { keys: ['<'], label: 'Play slower' },
+  find: { keys: ['Mod+f', '/'], label: 'Find in the episode' },
+  diff: { keys: ['d'], label: 'Code or diff' },
+  history: { keys: ['h'], label: 'List the submissions' },
+  zoomIn: { keys: ['+', '='], label: 'Zoom the timeline in' },
+  zoomOut: { keys: ['-'], label: 'Zoom the timeline out' },
+  help: { keys: ['?'], label: 'These shortcuts' },
 } satisfies Record<string, Shortcut>
 
-const TAKES_ALL_KEYS = 'input:not([type=checkbox]), textarea, select, .monaco-editor'
+const TAKES_ALL_KEYS = 'input:not([type=checkbox]), textarea, .monaco-editor'
 const OVERLAYS = '[role=dialog], [role=menu]'
 const TAKES_SPACE = 'button, summary, [type=checkbox]'
 
 /** An element can keep keys for itself with `data-keys="ArrowUp ArrowDown"`. */
 function belongsToTarget({ target, key }: KeyboardEvent): boolean {
   if (!(target instanceof Element)) return false
+  // A menu keeps focus after a choice, and needs only its own keys.
+  if (target instanceof HTMLSelectElement) return ['ArrowUp', 'ArrowDown', ' '].includes(key)
   return Boolean(
     target.closest(`${TAKES_ALL_KEYS}, [data-keys~="${CSS.escape(key)}"]`) ||
     (key === ' ' && target.closest(TAKES_SPACE)),

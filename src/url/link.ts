@@ -1,4 +1,6 @@
 import { OPERATORS, takesValues, type Filter, type Operator, type Selection, type Sort } from '../model/filter.ts'
+import { FIELDS, type FindQuery } from '../model/find.ts'
+import { TURN_KINDS, type TurnKind } from '../model/turn-kinds.ts'
 import type { Pointer } from '../model/position.ts'
 import type { Place } from '../model/table.ts'
 
@@ -22,6 +24,16 @@ export interface Link extends Pointer, Selection {
   place?: Place
   /** The one agent whose turns are shown. */
   only?: string
+  /** The one kind of turn that is shown. */
+  show?: TurnKind
+  lanes?: boolean
+  /** What the open submission is compared with; a number counts from 1. */
+  diff?: 'previous' | 'best' | number
+  find: FindQuery
+  /** The episode shown beside the open one, where it lay, and its turn counted from 1 over the episode. */
+  versus?: string
+  versusPlace?: Place
+  versusTurn?: number
   sort?: Sort
   includeUntrained: boolean
 }
@@ -32,11 +44,19 @@ export const EMPTY_LINK: Link = {
   view: 'episodes',
   filters: [],
   text: '',
+  find: { text: '', matchesCase: false, isRegex: false },
   includeUntrained: false,
 }
 
-export const NO_TURN = { agent: undefined, turn: undefined, sub: undefined, only: undefined } satisfies Partial<Link>
-export const NO_EPISODE = { ...NO_TURN, episode: undefined, place: undefined } satisfies Partial<Link>
+export const NO_VERSUS = { versus: undefined, versusPlace: undefined, versusTurn: undefined } satisfies Partial<Link>
+export const NO_TURN = {
+  versusTurn: undefined,
+  agent: undefined,
+  turn: undefined,
+  sub: undefined,
+  only: undefined,
+} satisfies Partial<Link>
+export const NO_EPISODE = { ...NO_TURN, ...NO_VERSUS, episode: undefined, place: undefined } satisfies Partial<Link>
 
 /** Turns `#/?…` into a link, with a sentence for each part that had to be left out. */
 export function decodeLink(hash: string): { link: Link; faults: string[] } {
@@ -56,6 +76,9 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
   }
   const count = (name: string): number | undefined => parsed(name, text(name), parseCount, 'a whole number from 1')
 
+  const oneOf = <T extends string>(name: string, choices: readonly T[]): T | undefined =>
+    parsed(name, text(name), (value) => choices.find((choice) => choice === value), choices.join(' or '))
+
   const version = count('v') ?? 1
   if (version > LINK_VERSION) {
     faults.push(`This link has version ${version}, from a newer Rollscope. Parts of it may be missing from this view.`)
@@ -66,14 +89,30 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
     sources: params.getAll('src').filter(Boolean),
     hub: parsed('hub', text('hub'), parseHubOrigin, 'an origin such as https://hub.example.org'),
     off: params.getAll('off').filter(Boolean),
-    view:
-      parsed('view', text('view'), (value) => VIEWS.find((view) => view === value), VIEWS.join(' or ')) ?? 'episodes',
+    view: oneOf('view', VIEWS) ?? 'episodes',
     table: text('table'),
     episode: text('ep'),
     place: parsed('at', text('at'), parsePlace, 'row@file'),
     agent,
     turn,
     sub: count('sub'),
+    show: oneOf('show', TURN_KINDS),
+    lanes: params.get('lanes') === '1' || undefined,
+    diff: parsed(
+      'diff',
+      text('diff'),
+      (value) => (value === 'previous' || value === 'best' ? value : parseCount(value)),
+      'previous, best or a number',
+    ),
+    find: {
+      text: text('find') ?? '',
+      field: oneOf('field', FIELDS),
+      matchesCase: params.get('case') === '1',
+      isRegex: params.get('regex') === '1',
+    },
+    versus: text('vs'),
+    versusPlace: parsed('vsat', text('vsat'), parsePlace, 'row@file'),
+    versusTurn: count('vsturn'),
     // An agent with no turn can only mean "show me this agent".
     only: text('only') ?? (turn === undefined ? agent : undefined),
     filters: params.getAll('f').flatMap((value) => parsed('f', value, parseFilter, 'column~operator~value') ?? []),
@@ -96,7 +135,17 @@ export function encodeLink(link: Link): string {
     ['turn', link.turn],
     ['sub', link.sub],
     ['only', link.only],
-    ['at', link.place && `${link.place.row + 1}@${link.place.path}`],
+    ['show', link.show],
+    ['lanes', link.lanes && 1],
+    ['diff', link.diff],
+    ['find', link.find.text],
+    ['field', link.find.field],
+    ['case', link.find.matchesCase && 1],
+    ['regex', link.find.isRegex && 1],
+    ['at', placeText(link.place)],
+    ['vs', link.versus],
+    ['vsturn', link.versusTurn],
+    ['vsat', placeText(link.versusPlace)],
     ...link.filters.map(({ column, operator, values }): [string, string] => [
       'f',
       joinFields([column, operator, ...values]),
@@ -124,6 +173,10 @@ export function parseHubOrigin(value: string): string | undefined {
 
 function parseCount(value: string): number | undefined {
   return /^[1-9]\d{0,14}$/.test(value) ? Number(value) : undefined
+}
+
+function placeText(place: Place | undefined): string | undefined {
+  return place && `${place.row + 1}@${place.path}`
 }
 
 function parsePlace(value: string): Place | undefined {

@@ -13,6 +13,7 @@ const api = {
       bytesRead += end - start
       return remote.read(start, end)
     }
+    session?.close()
     session = undefined
     bytesRead = 0
     session = new RowSession(await openParquet(name, { size, read }), row)

@@ -1,12 +1,17 @@
 import { LRUCache } from 'lru-cache'
 import { recognise } from '../../formats/registry.ts'
 import { toJson } from '../../lib/json.ts'
-import { renderTerminal, type StyledText } from '../../lib/terminal.ts'
+import type { StyledText } from '../../lib/terminal.ts'
 import { UserError } from '../../lib/user-error.ts'
-import type { Episode, Part } from '../../model/episode.ts'
+import type { Episode, Part, TestResult } from '../../model/episode.ts'
+import type { FindQuery, Matches } from '../../model/find.ts'
 import { foldOf, outlineOf, PROMPT, type Outline, type TextRef, type TurnView } from '../../model/outline.ts'
-import { chunkBounds, excerptOf, passageOf, trimmed, type Excerpt, type Passage } from '../../model/passage.ts'
+import { chunksOf, excerptOf, passageOf, type Chunks, type Excerpt, type Passage } from '../../model/passage.ts'
 import type { RowTable } from '../../model/table.ts'
+import { episodeAsMarkdown, rowAsJson } from './export.ts'
+import { Finder } from './finder.ts'
+import { findRepeats } from './repeats.ts'
+import { highlightedText, shownRange } from './shown-text.ts'
 
 export interface FieldView {
   name: string
@@ -14,12 +19,15 @@ export interface FieldView {
   passage?: Passage
 }
 
+/** Typesetting happens in the page, so it is bounded. */
+const STATEMENT_CHARACTERS = 40_000
 const FIELD_FOLD = { lines: 20, characters: 1600 }
 
 /** One row of one file, held away from the page: as an episode, and as its raw fields. */
 export class RowSession {
   private readonly table: RowTable
   private readonly row: number
+  private finder: Finder | undefined
   private episode: Episode | undefined
   private fieldTexts: Promise<Map<string, string | undefined>> | undefined
   private readonly shown = new LRUCache<string, StyledText>({ max: 16 })
@@ -39,17 +47,65 @@ export class RowSession {
   turn(index: number): TurnView {
     const turn = this.episode!.turns[index]
     return {
-      tokens: turn?.tokens,
+      leftContext: turn?.leftContext,
       seconds: turn?.seconds,
       parts: this.partsOf(index).map((part) => {
         const { text: _text, ...details } = part
-        return { ...details, passage: passageOf(shownText(part), foldOf(part)) }
+        return {
+          ...details,
+          passage: passageOf(highlightedText(part), foldOf(part)),
+          shownUnseen: part.unseen && shownRange(part, part.unseen),
+        }
       }),
     }
   }
 
   code(submission: number): string | null {
     return this.episode!.submissions[submission]?.code ?? null
+  }
+
+  tests(submission: number): TestResult[] {
+    return this.episode!.submissions[submission]?.tests ?? []
+  }
+
+  repeats(): Promise<Int32Array> {
+    return findRepeats(this.episode!.submissions)
+  }
+
+  statement(): { text: string; isShortened: boolean } {
+    const text = this.episode!.statement ?? ''
+    return { text: text.slice(0, STATEMENT_CHARACTERS), isShortened: text.length > STATEMENT_CHARACTERS }
+  }
+
+  async rawTurn(turn: number): Promise<Passage> {
+    return passageOf(await this.show({ rawTurn: turn }), { lines: 40, characters: 4000 })
+  }
+
+  prepareFind(isRegex: boolean): void {
+    this.finder ??= new Finder(this.episode!)
+    if (isRegex) this.finder.startRegexWorker()
+  }
+
+  find(query: FindQuery): Promise<Matches> {
+    this.prepareFind(false)
+    return this.finder!.find(query)
+  }
+
+  cancelFind(): void {
+    this.finder?.cancel()
+  }
+
+  async export(format: 'json' | 'md'): Promise<Blob> {
+    if (format === 'md') return new Blob(episodeAsMarkdown(this.episode!), { type: 'text/markdown' })
+    const record = await this.table.readRow(
+      this.row,
+      this.table.fields.map((field) => field.name),
+    )
+    return new Blob(rowAsJson(record), { type: 'application/json' })
+  }
+
+  close(): void {
+    this.finder?.close()
   }
 
   async fields(): Promise<FieldView[]> {
@@ -66,8 +122,8 @@ export class RowSession {
     return this.partsOf(ref.turn)[ref.part]!.text
   }
 
-  async bounds(ref: TextRef): Promise<number[]> {
-    return chunkBounds((await this.show(ref)).text)
+  async chunks(ref: TextRef): Promise<Chunks> {
+    return chunksOf((await this.show(ref)).text)
   }
 
   async excerpt(ref: TextRef, start: number, end: number): Promise<Excerpt> {
@@ -82,7 +138,7 @@ export class RowSession {
     const key = JSON.stringify(ref)
     const shown =
       this.shown.get(key) ??
-      ('part' in ref ? shownText(this.partsOf(ref.turn)[ref.part]!) : { text: await this.source(ref), runs: [] })
+      ('part' in ref ? highlightedText(this.partsOf(ref.turn)[ref.part]!) : { text: await this.source(ref), runs: [] })
     this.shown.set(key, shown)
     return shown
   }
@@ -98,10 +154,6 @@ export class RowSession {
     )
     return this.fieldTexts
   }
-}
-
-function shownText({ kind, text }: Part): StyledText {
-  return trimmed(kind === 'output' ? renderTerminal(text) : { text, runs: [] })
 }
 
 function fieldText(value: unknown): string | undefined {

@@ -1,14 +1,13 @@
-import { create } from 'zustand'
+import { create, type StoreApi, type UseBoundStore } from 'zustand'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
 import type { Outline } from '../../model/outline.ts'
 import type { Place } from '../../model/table.ts'
-import type { Link } from '../../url/link.ts'
 import { currentDataset } from '../dataset/current-dataset.ts'
 import { useDataset } from '../dataset/dataset-store.ts'
 import { queryClient } from '../queries/query-client.ts'
 import { OpenRow } from './open-row.ts'
 
-/** The row that the link names, as far as it has been read. */
+/** A row that the link names, as far as it has been read. */
 export interface RowState {
   row?: OpenRow
   id?: string
@@ -19,45 +18,53 @@ export interface RowState {
   trouble?: Trouble
 }
 
-type Wanted = Pick<Link, 'episode' | 'place'>
+/** Holds one open row at a time. */
+export class RowSlot {
+  readonly useState: UseBoundStore<StoreApi<RowState>> = create<RowState>(() => ({}))
+  private id: string | undefined
+  private hint: Place | undefined
+  private datasetSerial = 0
 
-export const useOpenRow = create<RowState>(() => ({}))
-
-let wanted: Wanted = {}
-let datasetSerial = 0
-
-/** Makes the open row the one that the link names. */
-export function followEpisode({ episode, place }: Wanted): void {
-  const { serial } = useDataset.getState()
-  const isHere = (known: Place | undefined): boolean => known?.path === place?.path && known?.row === place?.row
-  const isSame =
-    serial === datasetSerial &&
-    episode === wanted.episode &&
-    (isHere(wanted.place) || (place && isHere(useOpenRow.getState().place)))
-  wanted = { episode, place }
-  datasetSerial = serial
-  if (!isSame) reopenRow()
-}
-
-export function reopenRow(): void {
-  const previous = useOpenRow.getState().row
-  previous?.close()
-  const { episode: id, place } = wanted
-  const dataset = currentDataset()
-  const row = dataset && (id !== undefined || place) ? new OpenRow(dataset) : undefined
-  useOpenRow.setState({ row, id }, true)
-  if (previous) queryClient.removeQueries({ queryKey: ['row', previous.job] })
-  if (row) void read(row, id, place)
-}
-
-async function read(row: OpenRow, id: string | undefined, hint: Place | undefined): Promise<void> {
-  const update = (change: RowState): void => {
-    if (useOpenRow.getState().row === row) useOpenRow.setState(change)
+  /** Makes the open row the one that the link names. */
+  follow(id: string | undefined, hint: Place | undefined): void {
+    const { serial } = useDataset.getState()
+    const isHere = (known: Place | undefined): boolean => known?.path === hint?.path && known?.row === hint?.row
+    const isSame =
+      serial === this.datasetSerial &&
+      id === this.id &&
+      (isHere(this.hint) || (hint && isHere(this.useState.getState().place)))
+    Object.assign(this, { id, hint, datasetSerial: serial })
+    if (!isSame) this.reopen()
   }
-  try {
-    update(await row.attach(id, hint))
-    if (id !== undefined) update({ outline: await row.outline() })
-  } catch (error) {
-    update({ trouble: troubleOf(error) })
+
+  readonly reopen = (): void => {
+    const previous = this.useState.getState().row
+    previous?.close()
+    const { id, hint } = this
+    const dataset = currentDataset()
+    const row = dataset && (id !== undefined || hint) ? new OpenRow(dataset) : undefined
+    this.useState.setState({ row, id }, true)
+    if (previous) queryClient.removeQueries({ queryKey: ['row', previous.job] })
+    if (row) void this.read(row, id, hint)
+  }
+
+  private async read(row: OpenRow, id: string | undefined, hint: Place | undefined): Promise<void> {
+    const update = (change: RowState): void => {
+      if (this.useState.getState().row === row) this.useState.setState(change)
+    }
+    try {
+      update(await row.attach(id, hint))
+      if (id !== undefined) update({ outline: await row.outline() })
+    } catch (error) {
+      update({ trouble: troubleOf(error) })
+    }
   }
 }
+
+export const mainRow = new RowSlot()
+/** The episode shown beside the main one. */
+export const versusRow = new RowSlot()
+
+export const useOpenRow = mainRow.useState
+export const useVersusRow = versusRow.useState
+export const reopenRow = mainRow.reopen

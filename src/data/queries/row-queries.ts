@@ -1,7 +1,8 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
 import type { Remote } from '../../lib/rpc.ts'
 import type { TextRef, TurnView } from '../../model/outline.ts'
-import type { Excerpt } from '../../model/passage.ts'
+import type { TestResult } from '../../model/episode.ts'
+import type { Chunks, Excerpt, Passage } from '../../model/passage.ts'
 import type { OpenRow } from '../episode/open-row.ts'
 import type { FieldView, RowSession } from '../episode/row-session.ts'
 
@@ -32,10 +33,26 @@ export function useFields(row: OpenRow): UseQueryResult<FieldView[]> {
   return useAnswer(row, ['fields'], (session) => session.fields())
 }
 
-export function useBounds(row: OpenRow, ref: TextRef): UseQueryResult<number[]> {
-  return useAnswer(row, ['bounds', ref], (session) => session.bounds(ref))
+export function useChunks(row: OpenRow, ref: TextRef): UseQueryResult<Chunks> {
+  return useAnswer(row, ['chunks', ref], (session) => session.chunks(ref))
 }
 
 export function useExcerpt(row: OpenRow, ref: TextRef, start: number, end: number): UseQueryResult<Excerpt> {
   return useAnswer(row, ['excerpt', ref, start, end], (session) => session.excerpt(ref, start, end))
+}
+
+export function useTests(row: OpenRow, submission: number): UseQueryResult<TestResult[]> {
+  return useAnswer(row, ['tests', submission], (session) => session.tests(submission), true)
+}
+
+export function useRepeats(row: OpenRow): UseQueryResult<Int32Array> {
+  return useAnswer(row, ['repeats'], (session) => session.repeats())
+}
+
+export function useStatement(row: OpenRow): UseQueryResult<ReturnType<RowSession['statement']>> {
+  return useAnswer(row, ['statement'], (session) => session.statement())
+}
+
+export function useRawTurn(row: OpenRow, turn: number): UseQueryResult<Passage> {
+  return useAnswer(row, ['raw', turn], (session) => session.rawTurn(turn))
 }

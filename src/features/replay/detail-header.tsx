@@ -1,17 +1,16 @@
 import { PanelLeftClose, PanelLeftOpen, X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { navigate } from '../../state/link-store.ts'
-import { NO_EPISODE } from '../../url/link.ts'
 import { IconButton } from '../../ui/icon-button.tsx'
 import { useCollapse } from '../../ui/split-panes.tsx'
 
 interface Props {
   title: string | undefined
   actions: ReactNode
+  onClose(): void
   children: ReactNode
 }
 
-export function DetailHeader({ title, actions, children }: Props): ReactNode {
+export function DetailHeader({ title, actions, onClose, children }: Props): ReactNode {
   const table = useCollapse()
   return (
     <header className="detail-header">
@@ -23,13 +22,15 @@ export function DetailHeader({ title, actions, children }: Props): ReactNode {
         />
       )}
       <div className="detail-facts">
-        <h2 className="mono clipped" title={title}>
-          {title}
-        </h2>
+        {title !== undefined && (
+          <h2 className="mono clipped" title={title}>
+            {title}
+          </h2>
+        )}
         {children}
       </div>
       {actions}
-      <IconButton icon={X} label="Close" onClick={() => navigate(NO_EPISODE)} />
+      <IconButton icon={X} label="Close" onClick={onClose} />
     </header>
   )
 }

@@ -1,21 +1,27 @@
-import { useState, type ReactNode } from 'react'
+import { useDeferredValue, useState, type ReactNode } from 'react'
 import { useDataset } from '../../data/dataset/dataset-store.ts'
 import { reopenRow, useOpenRow } from '../../data/episode/row-store.ts'
 import { formatBytes, formatCount } from '../../lib/format.ts'
-import { navigate } from '../../state/link-store.ts'
+import { navigate, useLink } from '../../state/link-store.ts'
 import { NO_EPISODE } from '../../url/link.ts'
 import { useShortcut } from '../../state/shortcuts.ts'
 import { TroubleCard, Waiting } from '../../ui/messages.tsx'
 import { DetailHeader } from './detail-header.tsx'
-import { EpisodeFacts } from './episode-facts.tsx'
+import { EpisodeFacts } from './explain/episode-facts.tsx'
+import { EpisodeActions } from './episode-actions.tsx'
 import { RawRow } from './raw-row.tsx'
 import { Replay } from './replay.tsx'
 import './replay.css'
 
 /** The open row: an episode's replay, or the fields of a row that isn't one. */
 export function DetailPane(): ReactNode {
-  const { row, id, place, outline, trouble } = useOpenRow()
-  const [showsRaw, setShowsRaw] = useState(false)
+  // Deferred, so that React can spread a large episode's first render over several tasks.
+  const { row, id, key, place, outline, trouble } = useDeferredValue(useOpenRow())
+  // Following a link to a turn or a submission leaves the raw row.
+  const pointer = useLink(({ agent, turn, sub }) => [agent, turn, sub].join())
+  const [rawAt, setRawAt] = useState<string>()
+  const showsRaw = rawAt === pointer
+  const setShowsRaw = (isRaw: boolean): void => setRawAt(isRaw ? pointer : undefined)
   useShortcut('closeEpisode', () => navigate(NO_EPISODE))
   if (!row) return null
 
@@ -24,11 +30,12 @@ export function DetailPane(): ReactNode {
     <section className="pane" aria-label={isEpisode ? 'Episode' : 'Row'}>
       <DetailHeader
         title={id ?? (place && `Row ${formatCount(place.row + 1)}`)}
+        onClose={() => navigate(NO_EPISODE)}
         actions={
-          isEpisode && (
-            <button disabled={!place} aria-pressed={showsRaw} onClick={() => setShowsRaw(!showsRaw)}>
-              Raw row
-            </button>
+          showsRaw ? (
+            <button onClick={() => setShowsRaw(false)}>Back to the replay</button>
+          ) : (
+            outline && <EpisodeActions row={row} rowKey={key!} outline={outline} onShowRaw={() => setShowsRaw(true)} />
           )
         }
       >

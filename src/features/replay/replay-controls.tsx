@@ -1,19 +1,28 @@
-import { ChevronLeft, ChevronRight, PanelRightClose, PanelRightOpen, Pause, Play } from 'lucide-react'
+import { ChevronLeft, ChevronRight, Pause, Play } from 'lucide-react'
 import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
 import { formatCount, plural } from '../../lib/format.ts'
 import { PROMPT, type Outline } from '../../model/outline.ts'
+import { isOfKind, type TurnKind } from '../../model/turn-kinds.ts'
 import { useShortcut } from '../../state/shortcuts.ts'
 import { IconButton } from '../../ui/icon-button.tsx'
-import { useCollapse } from '../../ui/split-panes.tsx'
 import type { Reading } from './reading.ts'
 
-const TURN_MS = 1200
+interface Props {
+  outline: Outline
+  reading: Reading
+  /** Of two replays side by side, one has the keys. */
+  hasKeys: boolean
+}
 
-export function ReplayControls({ outline, reading }: { outline: Outline; reading: Reading }): ReactNode {
-  const { items, only, stepTo } = reading
-  const code = useCollapse()
+const TURN_MS = 1200
+const SPEEDS = [0.5, 1, 2, 4, 8]
+
+export function ReplayControls({ outline, reading, hasKeys }: Props): ReactNode {
+  const { items, stepTo, only } = reading
   const [isPlaying, setPlaying] = useState(false)
-  const position = items.indexOf(reading.turn ?? PROMPT)
+  const [speed, setSpeed] = useState(1)
+  const current = reading.turn ?? PROMPT
+  const position = items.indexOf(current)
   const [previous, next] = [items[position - 1], items[position + 1]]
 
   const togglePlay = (): void => {
@@ -25,20 +34,37 @@ export function ReplayControls({ outline, reading }: { outline: Outline; reading
     if (items[position + 2] === undefined) setPlaying(false)
   })
   useEffect(() => {
-    const timer = isPlaying ? setInterval(() => advance(), TURN_MS) : undefined
+    const timer = isPlaying ? setInterval(() => advance(), TURN_MS / speed) : undefined
     return () => clearInterval(timer)
-  }, [isPlaying])
+  }, [isPlaying, speed])
 
-  useShortcut('nextTurn', () => stepTo(next))
-  useShortcut('previousTurn', () => stepTo(previous))
-  useShortcut('firstTurn', () => stepTo(items[0]))
-  useShortcut('lastTurn', () => stepTo(items.at(-1)))
-  useShortcut('play', togglePlay)
+  const seekKind = (kind: TurnKind, by: 1 | -1): void => {
+    const isWanted = isOfKind(outline, kind)
+    const { agent, count } = outline.turns
+    let turn = current + by
+    while (turn >= 0 && turn < count && !(isWanted(turn) && agent[turn] === (only ?? agent[turn]))) turn += by
+    if (turn >= 0 && turn < count) stepTo(turn)
+  }
+  const changeSpeed = (by: number): void => setSpeed(SPEEDS[SPEEDS.indexOf(speed) + by] ?? speed)
+  useShortcut('nextTurn', () => stepTo(next), hasKeys)
+  useShortcut('previousTurn', () => stepTo(previous), hasKeys)
+  useShortcut('nextSubmission', () => seekKind('submissions', 1), hasKeys)
+  useShortcut('previousSubmission', () => seekKind('submissions', -1), hasKeys)
+  useShortcut('nextFailure', () => seekKind('failures', 1), hasKeys)
+  useShortcut('previousFailure', () => seekKind('failures', -1), hasKeys)
+  useShortcut('firstTurn', () => stepTo(items[0]), hasKeys)
+  useShortcut('lastTurn', () => stepTo(items.at(-1)), hasKeys)
+  useShortcut('play', togglePlay, hasKeys)
+  useShortcut('faster', () => changeSpeed(1), hasKeys)
+  useShortcut('slower', () => changeSpeed(-1), hasKeys)
 
-  const promptItems = Number(outline.hasPrompt)
+  const promptItems = Number(items[0] === PROMPT)
   const count = items.length - promptItems
+  // Where the cards count differently, "turn 598" would contradict the one below it.
+  const isCardsOwnCount = !reading.kind && (only !== undefined || outline.agents.length === 1)
+  const place = `${formatCount(position + 1 - promptItems)} of ${isCardsOwnCount ? formatCount(count) : plural(count, 'turn')}`
   return (
-    <div className="toolbar">
+    <>
       <span className="group">
         <IconButton
           className="outlined"
@@ -61,34 +87,18 @@ export function ReplayControls({ outline, reading }: { outline: Outline; reading
           disabled={next === undefined}
           onClick={() => stepTo(next)}
         />
-      </span>
-      <span className="muted number" data-testid="turn-count">
-        {reading.turn === undefined
-          ? plural(count, 'turn')
-          : `turn ${formatCount(position + 1 - promptItems)} of ${formatCount(count)}`}
-      </span>
-      <span className="spacer" />
-      {outline.agents.length > 1 && (
-        <select
-          aria-label="Agents shown"
-          value={only ?? ''}
-          onChange={({ target }) => reading.showOnly(target.value === '' ? undefined : Number(target.value))}
+        <button
+          className="quiet number speed"
+          aria-label={`Speed: ${speed}×`}
+          title="Playing speed"
+          onClick={() => setSpeed(SPEEDS[(SPEEDS.indexOf(speed) + 1) % SPEEDS.length]!)}
         >
-          <option value="">All agents</option>
-          {outline.agents.map(({ name }, agent) => (
-            <option key={agent} value={agent}>
-              {name}
-            </option>
-          ))}
-        </select>
-      )}
-      {code && (
-        <IconButton
-          icon={code.isCollapsed ? PanelRightOpen : PanelRightClose}
-          label={code.isCollapsed ? 'Show the code' : 'Hide the code'}
-          onClick={code.toggle}
-        />
-      )}
-    </div>
+          {speed}×
+        </button>
+      </span>
+      <span className="muted number turn-count" data-testid="turn-count">
+        {reading.turn === undefined ? plural(count, 'turn') : isCardsOwnCount ? `turn ${place}` : place}
+      </span>
+    </>
   )
 }

@@ -1,4 +1,4 @@
-import { useState, type ReactNode } from 'react'
+import { useDeferredValue, useState, type ReactNode } from 'react'
 import type { OpenRow } from '../../data/episode/open-row.ts'
 import type { Outline } from '../../model/outline.ts'
 import { browserStore } from '../../state/storage.ts'
@@ -6,46 +6,68 @@ import { PHONE, useMediaQuery } from '../../ui/media-query.ts'
 import { Notice } from '../../ui/messages.tsx'
 import { SplitPanes } from '../../ui/split-panes.tsx'
 import { CodePane } from './code/code-pane.tsx'
+import { CodeToggle } from './code/code-toggle.tsx'
+import { FindBar } from './find/find-bar.tsx'
+import { FoundContext, useFinding } from './find/finding.ts'
 import { useReading } from './reading.ts'
 import { ReplayControls } from './replay-controls.tsx'
 import { Unfolding } from './text/unfolding.tsx'
+import { Timeline } from './timeline/timeline.tsx'
+import { TurnFilters } from './turn-filters.tsx'
 import { TurnList } from './turns/turn-list.tsx'
 
 export function Replay({ row, outline }: { row: OpenRow; outline: Outline }): ReactNode {
   const reading = useReading(outline)
+  const finding = useFinding(row, outline, reading)
   const isPhone = useMediaQuery(PHONE)
   const [showsCode, setShowsCode] = useState(false)
+  const [inView, setInView] = useState<[number, number]>()
+  // The turns are what the reader came for, so the code's pane is filled a moment later.
+  const isCodeDue = useDeferredValue(true, false)
+
   const turns = (
     <div className="pane">
-      <ReplayControls outline={outline} reading={reading} />
-      <TurnList row={row} outline={outline} reading={reading} />
+      <TurnList row={row} outline={outline} reading={reading} onInView={setInView} />
+      <CodeToggle isChosen={reading.isSubmissionChosen} submission={reading.submission} />
     </div>
   )
-  const code = reading.submission !== undefined && (
-    <CodePane row={row} outline={outline} submission={reading.submission} reading={reading} />
+  // Lanes need the width, so the code shows beside them only when it is asked for.
+  const hasCode = reading.submission !== undefined && (!reading.hasLanes || reading.isSubmissionChosen)
+  const code = hasCode && (
+    <>{isCodeDue && <CodePane row={row} outline={outline} submission={reading.submission!} reading={reading} />}</>
   )
   return (
     <Unfolding>
-      {[...outline.warnings, reading.fault].map((warning) => warning && <Notice key={warning}>{warning}</Notice>)}
-      {isPhone ? (
-        <>
-          {(showsCode && code) || turns}
-          {code && (
-            <button className="phone-switch" onClick={() => setShowsCode(!showsCode)}>
-              {showsCode ? 'Show the turns' : 'Show the code'}
-            </button>
-          )}
-        </>
-      ) : (
-        <SplitPanes
-          id="code"
-          storage={browserStore}
-          firstPercent={57}
-          first={turns}
-          second={code}
-          collapsible="second"
-        />
-      )}
+      <FoundContext value={finding.found}>
+        {[...outline.warnings, reading.fault].map((warning) => warning && <Notice key={warning}>{warning}</Notice>)}
+        {outline.turns.count > 1 && (
+          <Timeline row={row} outline={outline} reading={reading} inView={inView} matches={finding.found?.matches} />
+        )}
+        <div className="toolbar">
+          <ReplayControls outline={outline} reading={reading} hasKeys />
+          <TurnFilters outline={outline} reading={reading} />
+          <FindBar finding={finding} />
+        </div>
+        {isPhone ? (
+          <>
+            {(showsCode && code) || turns}
+            {code && (
+              <button className="phone-switch" onClick={() => setShowsCode(!showsCode)}>
+                {showsCode ? 'Show the turns' : 'Show the code'}
+              </button>
+            )}
+          </>
+        ) : (
+          <SplitPanes
+            id="code"
+            storage={browserStore}
+            firstPercent={56}
+            first={turns}
+            second={code}
+            collapsible="second"
+          />
+        )}
+      </FoundContext>
     </Unfolding>
   )
 }

@@ -1,6 +1,5 @@
 import type { ComponentProps, ReactNode } from 'react'
 import { formatCount } from '../../lib/format.ts'
-import { NO_TURN } from '../../url/link.ts'
 import { LinkTo } from '../../state/link-to.tsx'
 
 interface Props extends Omit<ComponentProps<typeof LinkTo>, 'change'> {
@@ -10,7 +9,7 @@ interface Props extends Omit<ComponentProps<typeof LinkTo>, 'change'> {
 /** Goes to a submission's code and its turn. */
 export function SubmissionLink({ submission, children, ...rest }: Props): ReactNode {
   return (
-    <LinkTo {...rest} change={{ ...NO_TURN, sub: submission + 1 }}>
+    <LinkTo {...rest} change={{ agent: undefined, turn: undefined, sub: submission + 1 }}>
       {children ?? `submission ${formatCount(submission + 1)}`}
     </LinkTo>
   )

@@ -6,7 +6,7 @@ import { equalsFilter, type Filter } from '../../model/filter.ts'
 import type { Column } from '../../model/table.ts'
 import { binEdge, type Bins } from '../../sql/summaries.ts'
 import { seriesColour } from '../../ui/series.ts'
-import { AXIS } from './chart-style.ts'
+import { AXIS } from '../../ui/chart-style.ts'
 
 interface Props {
   runs: RunSummary[]

@@ -3,7 +3,7 @@ import { CartesianGrid, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts'
 import type { RunSummary } from '../../data/queries/run-summaries.ts'
 import { formatCount, formatScore } from '../../lib/format.ts'
 import { seriesColour, seriesDash } from '../../ui/series.ts'
-import { AXIS, TICK } from './chart-style.ts'
+import { AXIS, TICK } from '../../ui/chart-style.ts'
 
 interface Props {
   runs: RunSummary[]

@@ -1,11 +1,12 @@
 import { isObject, unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Agent, Episode, Part } from '../../model/episode.ts'
+import type { Episode, Part } from '../../model/episode.ts'
 import type { Roles, RowTable } from '../../model/table.ts'
 import { episodeId, type Adapter } from '../adapter.ts'
 import { brokenCell, requiredJson } from '../cell-json.ts'
 import { lightFields, readLightColumns } from '../light-columns.ts'
-import { countedSubmission, readSubmissions, scoreWarnings } from './submissions.ts'
+import { countedSubmission, readSubmissions, scoreWarnings, scoringOf } from './submissions.ts'
+import { readAgent, readTeam } from './team.ts'
 import { readTurns } from './turns.ts'
 
 const PROMPT_FIELDS = ['system_prompt', 'first_user_messages']
@@ -72,10 +73,11 @@ async function loadEpisode(table: RowTable, row: number, fields: string[]): Prom
   if (!isObject(trace) || !Array.isArray(trace.agents)) throw brokenCell(id, 'trace', 'has no "agents" list')
 
   const players = trace.agents.map(asObject)
-  const agents = players.map((player, index): Agent => ({ name: asText(player.name) ?? `agent${index + 1}` }))
+  const agents = players.map((player, index) => readAgent(player, index, trace))
   const turns = readTurns(players)
   const records = await submissionRecords(table, row, trace)
-  const submissions = readSubmissions(records, agents, turns)
+  const submissions = readSubmissions(records, agents, turns, trace)
+  const prompt = promptOf(record, agents.length)
   const counted = countedSubmission(records)
   const score = asNumber('final_score' in record ? record.final_score : trace.S) ?? null
   return {
@@ -83,7 +85,10 @@ async function loadEpisode(table: RowTable, row: number, fields: string[]): Prom
     facts: factsOf(record, agents.length),
     score,
     agents,
-    prompt: promptOf(record, agents.length),
+    prompt,
+    statement: prompt.find(({ kind }) => kind === 'user')?.text,
+    team: readTeam(trace, agents, turns),
+    scoring: scoringOf(records, counted, trace),
     turns,
     submissions,
     counted,
@@ -98,6 +103,8 @@ async function submissionRecords(table: RowTable, row: number, trace: JsonObject
     Array.isArray(trace.submissions) && own.every((one) => one.code != null || one.status === 'no code')
   if (isComplete || !table.fields.some((field) => field.name === 'submissions')) return own
   const column = unwrapJson((await table.readRow(row, ['submissions'])).submissions)
+  // The automatic submission may be in the column alone too.
+  for (const name of ['auto_submission', 'auto_submissions']) trace[name] = asObject(column)[name] ?? trace[name]
   const copies = asList(Array.isArray(column) ? column : asObject(column).submissions).map(asObject)
   if (own.length === 0) return copies
   const identity = (one: JsonObject): string => `${asText(one.agent)}/${asNumber(one.step)}`

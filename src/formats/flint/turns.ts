@@ -2,6 +2,7 @@ import { isObject, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asText } from '../../lib/loose.ts'
 import type { Mark, Part, Turn } from '../../model/episode.ts'
 import { splitReasoning } from '../reasoning.ts'
+import { markDropped, unseenPart } from './context.ts'
 
 const FENCE = '```mswea_bash_command'
 
@@ -9,7 +10,7 @@ const FENCE = '```mswea_bash_command'
 export function readTurns(players: JsonObject[]): Turn[] {
   const placed = players.flatMap((player, agent) => {
     let previous = { round: 0, order: 0 }
-    return asList(player.turns).map((entry, index) => {
+    const own = asList(player.turns).map((entry, index) => {
       const record = isObject(entry) ? entry : { text: entry }
       // Whatever the fields say, an agent's own turns keep their stored order.
       const round = Math.max(asNumber(record.round) ?? asNumber(record.step) ?? index + 1, previous.round)
@@ -18,6 +19,8 @@ export function readTurns(players: JsonObject[]): Turn[] {
       previous = { round, order }
       return { order, turn: readTurn(record, agent, index + 1, round) }
     })
+    markDropped(own.map(({ turn }) => turn))
+    return own
   })
   return placed.toSorted((a, b) => a.turn.round - b.turn.round || a.order - b.order).map(({ turn }) => turn)
 }
@@ -35,7 +38,7 @@ function readTurn(record: JsonObject, agent: number, number: number, round: numb
   if (message.trim()) parts.push({ kind: 'message', text: message })
   if (command !== undefined) parts.push({ kind: 'command', text: command })
   if (output !== undefined || exitCode !== undefined || error) {
-    parts.push({ kind: 'output', text: output ?? '', exitCode, error })
+    parts.push({ kind: 'output', text: output ?? '', exitCode, error, ...unseenPart(output ?? '') })
   }
 
   const isCut = record.cut === true || (record.cut == null && record.finish_reason === 'length')
@@ -43,7 +46,8 @@ function readTurn(record: JsonObject, agent: number, number: number, round: numb
   if (isCut) marks.push('cut')
   // The harness flags every cut turn as a format error too, which says nothing more.
   else if (record.format_error) marks.push('formatError')
-  if (exitCode || error) marks.push('failed')
+  // A refused resubmission exits with 1, but has a mark of its own.
+  if ((exitCode || error) && !record.dup_submit) marks.push('failed')
   if (record.restart) marks.push('restart')
   if (record.dup_submit) marks.push('repeat')
   if (record.output_redacted) marks.push('redacted')
@@ -55,6 +59,8 @@ function readTurn(record: JsonObject, agent: number, number: number, round: numb
     parts,
     marks,
     tokens: asNumber(record.tokens) ?? asNumber(record.completion_tokens),
+    promptTokens: asNumber(record.prompt_tokens),
+    time: asNumber(record.t),
     seconds: asNumber(record.seconds),
     raw: record,
   }

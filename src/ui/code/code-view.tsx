@@ -1,46 +1,66 @@
-import { use, useEffect, useRef, useState, type ReactNode } from 'react'
+import { use, useEffect, useRef, type ReactNode } from 'react'
 import { loadMonaco } from './load-monaco.ts'
-import type { monaco as Api } from './monaco.ts'
+import { useEditor } from './use-editor.ts'
+
+export interface Highlight {
+  start: number
+  end: number
+  isCurrent: boolean
+}
 
 interface Props {
   code: string
   /** Its ending picks the highlighting. */
   file: string
+  highlights: Highlight[]
 }
 
+const MOST_HIGHLIGHTS = 2000
+
 /** Suspends until Monaco has loaded. */
-export function CodeView({ code, file }: Props): ReactNode {
+export function CodeView({ code, file, highlights }: Props): ReactNode {
   const { monaco, languageOf, READ_ONLY } = use(loadMonaco())
   const host = useRef<HTMLDivElement>(null)
-  const [editor, setEditor] = useState<Api.editor.IStandaloneCodeEditor>()
-
-  // Creating the editor and filling it each get a task of their own, apart from React's.
-  useEffect(() => {
-    let created: Api.editor.IStandaloneCodeEditor | undefined
-    const timer = setTimeout(() => {
-      created = monaco.editor.create(host.current!, { ...READ_ONLY, model: null, ariaLabel: 'Submitted code' })
-      setEditor(created)
-    })
-    return () => {
-      clearTimeout(timer)
-      created?.getModel()?.dispose()
-      created?.dispose()
-    }
-  }, [monaco, READ_ONLY])
+  const shownCode = useRef<string>(undefined)
+  const editor = useEditor(() =>
+    monaco.editor.create(host.current!, { ...READ_ONLY, model: null, ariaLabel: 'Submitted code' }),
+  )
+  useEffect(() => () => editor?.getModel()?.dispose(), [editor])
 
   useEffect(() => {
     if (!editor) return undefined
+    const marks = editor.createDecorationsCollection()
     const timer = setTimeout(() => {
-      const model = editor.getModel()
-      if (!model) return editor.setModel(monaco.editor.createModel(code, languageOf(file)))
-      // The same place in the next version, so that one function can be watched as it changes.
-      const scroll = { scrollTop: editor.getScrollTop(), scrollLeft: editor.getScrollLeft() }
-      monaco.editor.setModelLanguage(model, languageOf(file))
-      model.setValue(code)
-      editor.setScrollPosition(scroll)
+      if (!editor.getModel()) editor.setModel(monaco.editor.createModel('', languageOf(file)))
+      const model = editor.getModel()!
+      if (shownCode.current !== code) {
+        // The same place in the next version, so that one function can be watched as it changes.
+        const scroll = { scrollTop: editor.getScrollTop(), scrollLeft: editor.getScrollLeft() }
+        monaco.editor.setModelLanguage(model, languageOf(file))
+        model.setValue((shownCode.current = code))
+        model.setEOL(monaco.editor.EndOfLineSequence.LF)
+        editor.setScrollPosition(scroll)
+      }
+      const ranged = highlights
+        .filter(({ isCurrent }, index) => isCurrent || index < MOST_HIGHLIGHTS)
+        .map(({ start, end, isCurrent }) => ({
+          isCurrent,
+          range: monaco.Range.fromPositions(model.getPositionAt(start), model.getPositionAt(end)),
+        }))
+      marks.set(
+        ranged.map(({ range, isCurrent }) => ({
+          range,
+          options: { inlineClassName: isCurrent ? 'match current' : 'match' },
+        })),
+      )
+      const current = ranged.find(({ isCurrent }) => isCurrent)
+      if (current) editor.revealRangeInCenterIfOutsideViewport(current.range, monaco.editor.ScrollType.Immediate)
     })
-    return () => clearTimeout(timer)
-  }, [monaco, languageOf, editor, code, file])
+    return () => {
+      clearTimeout(timer)
+      marks.clear()
+    }
+  }, [monaco, languageOf, editor, code, file, highlights])
 
   return <div ref={host} className="code-view" />
 }

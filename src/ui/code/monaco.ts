@@ -3,7 +3,7 @@ import EditorWorker from 'monaco-editor/editor/editor.worker?worker'
 import 'monaco-editor/features/bracketMatching/register'
 import 'monaco-editor/features/clipboard/register'
 import 'monaco-editor/features/codicon/register'
-import 'monaco-editor/features/find/register'
+import 'monaco-editor/features/diffEditor/register'
 import 'monaco-editor/features/folding/register'
 import 'monaco-editor/features/wordOperations/register'
 import 'monaco-editor/languages/definitions/cpp/register'
@@ -45,6 +45,8 @@ export const WARM_UP: (() => unknown)[] = [
 export const READ_ONLY: monaco.editor.IStandaloneEditorConstructionOptions = {
   readOnly: true,
   domReadOnly: true,
+  // Tab leaves the editor, as it does everything else.
+  tabFocusMode: true,
   automaticLayout: true,
   fontFamily: getComputedStyle(root).getPropertyValue('--mono'),
   fontSize: 12,

@@ -1,17 +1,27 @@
 import clsx from 'clsx'
-import { ChevronLeft, ChevronRight } from 'lucide-react'
-import { Suspense, type ReactNode } from 'react'
+import { ChevronLeft, ChevronRight, Download, History } from 'lucide-react'
+import type { ReactNode } from 'react'
 import type { OpenRow } from '../../../data/episode/open-row.ts'
 import { useCode } from '../../../data/queries/row-queries.ts'
 import { formatCount, formatScore } from '../../../lib/format.ts'
-import type { Outline } from '../../../model/outline.ts'
-import { amend } from '../../../state/link-store.ts'
-import { NO_TURN } from '../../../url/link.ts'
-import { Boundary } from '../../../ui/boundary.tsx'
+import { codePart } from '../../../model/find.ts'
+import { submittedCount } from '../../../model/history.ts'
+import { PROMPT, type Outline } from '../../../model/outline.ts'
+import { useLink } from '../../../state/link-store.ts'
+import { usePreferences } from '../../../state/preferences.ts'
+import { useShortcut } from '../../../state/shortcuts.ts'
 import { CodeView } from '../../../ui/code/code-view.tsx'
+import { EditorArea } from '../../../ui/code/editor-area.tsx'
+import { CopyButton } from '../../../ui/copy-button.tsx'
+import { download } from '../../../ui/download.ts'
 import { IconButton } from '../../../ui/icon-button.tsx'
-import { Empty, Waiting } from '../../../ui/messages.tsx'
+import { Empty } from '../../../ui/messages.tsx'
+import { useHighlights } from '../find/finding.ts'
 import type { Reading } from '../reading.ts'
+import { HideCode } from './code-toggle.tsx'
+import { baseOfDiff, DiffChooser, ProgramDiff } from './diff.tsx'
+import { HistoryList } from './history-list.tsx'
+import { TestsStrip } from './tests-strip.tsx'
 import './code.css'
 
 interface Props {
@@ -23,42 +33,53 @@ interface Props {
 
 export function CodePane({ row, outline, submission, reading }: Props): ReactNode {
   const { submissions, agents, turns, counted } = outline
-  const { file, status, failed, provisional, final, turn, agent } = submissions[submission]!
-  const code = useCode(row, submission).data
-  const goTo = (index: number): void => amend({ ...NO_TURN, sub: index + 1 })
+  const { file, status, failed, provisional, final, turn, agent, isAutomatic } = submissions[submission]!
+  const { data: code, isPlaceholderData: isStale } = useCode(row, submission)
+  const highlights = useHighlights(isStale ? undefined : (turn ?? turns.count), codePart(submission))
+  const diff = useLink((link) => link.diff)
+  const base = baseOfDiff(outline, submission, diff)
+  const showsHistory = usePreferences((preferences) => preferences.showsHistory)
+  const toggleHistory = (): void => void usePreferences.setState({ showsHistory: !showsHistory })
+  useShortcut('history', toggleHistory)
+
+  const choose = (index: number): void => reading.stepTo(submissions[index]!.turn ?? reading.turn ?? PROMPT, index)
+  const isShown = (index: number): boolean => reading.only === undefined || submissions[index]!.agent === reading.only
+  const previous = submissions.findLastIndex((_, index) => index < submission && isShown(index))
+  const next = submissions.findIndex((_, index) => index > submission && isShown(index))
   const isAhead = turn !== undefined && reading.turn !== undefined && turn > reading.turn
+  const exactCode = async (): Promise<string> => (await row.ask((session) => session.code(submission))) ?? ''
   return (
     <section className="pane" aria-label="Submission">
-      <div className="toolbar">
-        <strong className="clipped">{file}</strong>
-        <span className="group stepper">
+      <div className="toolbar code-toolbar">
+        <span className="group stepper" title={file}>
           <IconButton
             icon={ChevronLeft}
             label="Previous submission"
-            disabled={submission === 0}
-            onClick={() => goTo(submission - 1)}
+            disabled={previous < 0}
+            onClick={() => choose(previous)}
           />
           <span className="number" data-testid="submission-count">
-            {formatCount(submission + 1)} of {formatCount(submissions.length)}
+            {isAutomatic ? 'auto' : `${formatCount(submission + 1)} of ${formatCount(submittedCount(outline))}`}
           </span>
-          <IconButton
-            icon={ChevronRight}
-            label="Next submission"
-            disabled={submission === submissions.length - 1}
-            onClick={() => goTo(submission + 1)}
-          />
+          <IconButton icon={ChevronRight} label="Next submission" disabled={next < 0} onClick={() => choose(next)} />
         </span>
-        {turn !== undefined && (
-          <button
-            className="link submission-turn"
-            title="Go to the turn that submitted this"
-            onClick={() => reading.jumpTo(turn, submission)}
-          >
-            {isAhead && 'later, in '}
-            {agents.length > 1 && `${agents[agent!]!.name}, `}turn {formatCount(turns.number[turn]!)}
-          </button>
-        )}
+        <DiffChooser outline={outline} submission={submission} diff={diff} />
+        <span className="group code-tools">
+          <IconButton icon={History} label="List the submissions" aria-pressed={showsHistory} onClick={toggleHistory} />
+          <CopyButton label="Copy the code" text={exactCode} />
+          <IconButton
+            icon={Download}
+            label="Download the code"
+            onClick={() =>
+              void exactCode().then((text) => download(`${outline.id}-${submission + 1}-${file}`, new Blob([text])))
+            }
+          />
+          <HideCode />
+        </span>
       </div>
+      {showsHistory && (
+        <HistoryList row={row} outline={outline} current={submission} only={reading.only} onChoose={choose} />
+      )}
       <div className="toolbar verdict">
         {status && <span className={clsx('badge', failed && 'bad')}>{status}</span>}
         <span className="number" title="The score that the agent was shown">
@@ -68,15 +89,33 @@ export function CodePane({ row, outline, submission, reading }: Props): ReactNod
           <span className="muted">final</span> <strong>{formatScore(final)}</strong>
         </span>
         {submission === counted && <span className="badge good">counted</span>}
+        {isAutomatic && <span className="badge warn">auto-judged, does not count</span>}
+        <TestsStrip row={row} submission={submission} />
+        <span className="muted">
+          {file}
+          {turn !== undefined && (
+            <>
+              {isAhead ? ', later, in ' : ' from '}
+              <button
+                className="link"
+                title="Go to the turn that submitted this"
+                onClick={() => reading.jumpTo(turn, submission)}
+              >
+                {agents.length > 1 && `${agents[agent!]!.name}, `}turn {formatCount(turns.number[turn]!)}
+              </button>
+            </>
+          )}
+        </span>
       </div>
       {code === null && <Empty title="The episode doesn't hold this submission's code." />}
-      {typeof code === 'string' && (
-        <Boundary>
-          <Suspense fallback={<Waiting>Loading the editor…</Waiting>}>
-            <CodeView code={code} file={file} />
-          </Suspense>
-        </Boundary>
-      )}
+      {typeof code === 'string' &&
+        (base === undefined ? (
+          <EditorArea>
+            <CodeView code={code} file={file} highlights={highlights} />
+          </EditorArea>
+        ) : (
+          <ProgramDiff before={{ row, submission: base }} after={{ row, submission }} file={file} />
+        ))}
     </section>
   )
 }

@@ -1,9 +1,10 @@
-import { useRef, type ReactNode } from 'react'
+import { useEffect, useEffectEvent, useRef, type ReactNode } from 'react'
 import type { OpenRow } from '../../../data/episode/open-row.ts'
 import { plural } from '../../../lib/format.ts'
 import type { TextRef } from '../../../model/outline.ts'
 import type { Passage } from '../../../model/passage.ts'
 import { CopyButton } from '../../../ui/copy-button.tsx'
+import { useHighlights } from '../find/finding.ts'
 import { StyledExcerpt } from './styled-excerpt.tsx'
 import { useUnfolded } from './unfolding.tsx'
 import { WholeText } from './whole-text.tsx'
@@ -15,15 +16,30 @@ interface Props {
   passage: Passage
   /** What the copy button calls it. */
   noun: string
+  /** The stretch that the model never saw. */
+  unseen?: [number, number]
 }
 
 /** A long line counts as one, so lines alone could promise little and bring megabytes. */
 const LONG_LINE = 400
 
-export function FoldedText({ row, source, passage: { head, hiddenLines, hiddenCharacters }, noun }: Props): ReactNode {
+export function FoldedText({
+  row,
+  source,
+  passage: { head, hiddenLines, hiddenCharacters },
+  noun,
+  unseen,
+}: Props): ReactNode {
   const [isUnfolded, setUnfolded] = useUnfolded(source)
   const element = useRef<HTMLDivElement>(null)
-  const opening = <StyledExcerpt excerpt={head} />
+  const highlights = useHighlights('part' in source ? source.turn : undefined, 'part' in source ? source.part : 0)
+  const overlays = { highlights, unseen }
+  const hiddenMatchAt = highlights.find(({ isCurrent, end }) => isCurrent && end > head.text.length)?.start
+  const unfold = useEffectEvent(() => setUnfolded(true))
+  useEffect(() => {
+    if (hiddenMatchAt !== undefined) unfold()
+  }, [hiddenMatchAt])
+  const opening = <StyledExcerpt excerpt={head} overlays={overlays} />
   const rest =
     hiddenCharacters > hiddenLines * LONG_LINE
       ? plural(hiddenCharacters, 'more character')
@@ -35,7 +51,7 @@ export function FoldedText({ row, source, passage: { head, hiddenLines, hiddenCh
   return (
     <div ref={element} className="folded-text">
       {isUnfolded ? (
-        <WholeText row={row} source={source} meanwhile={opening} />
+        <WholeText row={row} source={source} overlays={overlays} meanwhile={opening} />
       ) : (
         <span className="text">{opening}</span>
       )}

@@ -1,21 +1,63 @@
 import type { CSSProperties, ReactNode } from 'react'
 import type { TextStyle } from '../../../lib/terminal.ts'
 import type { Excerpt } from '../../../model/passage.ts'
+import type { Highlight } from '../../../ui/code/code-view.tsx'
 
-export function StyledExcerpt({ excerpt: { start, text, runs } }: { excerpt: Excerpt }): ReactNode {
-  const pieces: ReactNode[] = []
-  let copied = 0
-  for (const run of runs) {
-    const [from, to] = [Math.max(0, run.start - start), run.end - start]
-    pieces.push(
-      text.slice(copied, from),
-      <span key={run.start} style={cssOf(run)}>
-        {text.slice(from, to)}
-      </span>,
+/** What is laid over a text, in the offsets of the whole. */
+export interface Overlays {
+  highlights: Highlight[]
+  unseen?: [number, number]
+}
+
+/** Bubbles up from the current match as it appears, for the scrollers around it to bring it into view. */
+export const MATCH_SHOWN = 'match-shown'
+
+function announce(mark: HTMLElement | null): void {
+  // Once it and its neighbours are in place.
+  if (mark) requestAnimationFrame(() => mark.dispatchEvent(new Event(MATCH_SHOWN, { bubbles: true })))
+}
+
+export function StyledExcerpt({
+  excerpt: { start, text, runs },
+  overlays,
+}: {
+  excerpt: Excerpt
+  overlays: Overlays
+}): ReactNode {
+  const end = start + text.length
+  const highlights = overlays.highlights.filter((highlight) => highlight.start < end && highlight.end > start)
+  const [unseenStart, unseenEnd] = overlays.unseen ?? [end, end]
+  const edges = [...runs, ...highlights].flatMap((range) => [range.start, range.end])
+  const cuts = [...new Set([start, ...edges, unseenStart, unseenEnd])]
+    .filter((cut) => cut >= start && cut < end)
+    .toSorted((a, b) => a - b)
+  let [nextRun, nextHighlight] = [0, 0]
+  return cuts.map((from, index) => {
+    while (runs[nextRun] && runs[nextRun]!.end <= from) nextRun++
+    while (highlights[nextHighlight] && highlights[nextHighlight]!.end <= from) nextHighlight++
+    const [run, highlight] = [runs[nextRun], highlights[nextHighlight]]
+    const piece = text.slice(from - start, (cuts[index + 1] ?? end) - start)
+    if (highlight && highlight.start <= from) {
+      const isAnchor = highlight.isCurrent && from === highlight.start
+      return (
+        <mark
+          key={from}
+          ref={isAnchor ? announce : undefined}
+          className={highlight.isCurrent ? 'match current' : 'match'}
+        >
+          {piece}
+        </mark>
+      )
+    }
+    const style = run && run.start <= from ? cssOf(run) : undefined
+    const isUnseen = from >= unseenStart && from < unseenEnd
+    if (!style && !isUnseen) return piece
+    return (
+      <span key={from} className={isUnseen ? 'unseen' : undefined} style={style}>
+        {piece}
+      </span>
     )
-    copied = to
-  }
-  return [...pieces, text.slice(copied)]
+  })
 }
 
 /** Named colours come from the theme, and exact ones are pulled towards the text's, so that all stay readable. */

@@ -1,26 +1,28 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { useRef, type ReactNode } from 'react'
+import { useEffect, useRef, type ReactNode } from 'react'
 import type { OpenRow } from '../../../data/episode/open-row.ts'
-import { useBounds, useExcerpt } from '../../../data/queries/row-queries.ts'
+import { useChunks, useExcerpt } from '../../../data/queries/row-queries.ts'
 import type { TextRef } from '../../../model/outline.ts'
-import { StyledExcerpt } from './styled-excerpt.tsx'
+import type { Chunks } from '../../../model/passage.ts'
+import { MATCH_SHOWN, StyledExcerpt, type Overlays } from './styled-excerpt.tsx'
 
 interface TextProps {
   row: OpenRow
   source: TextRef
+  overlays: Overlays
 }
 
 /** A text of more chunks than this gets a scroller of its own, which lays out only what is in view. */
 const MOST_INLINE_CHUNKS = 8
-const CHUNK_HEIGHT_GUESS = 1200
+const LINE_PX = 18
+const CHARACTERS_A_LINE = 70
 
-export function WholeText({ row, source, meanwhile }: TextProps & { meanwhile: ReactNode }): ReactNode {
-  const bounds = useBounds(row, source).data
-  if (bounds && bounds.length - 1 > MOST_INLINE_CHUNKS)
-    return <ScrollingText row={row} source={source} bounds={bounds} />
+export function WholeText({ meanwhile, ...text }: TextProps & { meanwhile: ReactNode }): ReactNode {
+  const chunks = useChunks(text.row, text.source).data
+  if (chunks && chunks.lines.length > MOST_INLINE_CHUNKS) return <ScrollingText {...text} chunks={chunks} />
   return (
     <div className="text">
-      {bounds ? <Chunk row={row} source={source} start={0} end={bounds.at(-1)!} meanwhile={meanwhile} /> : meanwhile}
+      {chunks ? <Chunk {...text} start={0} end={chunks.bounds.at(-1)!} meanwhile={meanwhile} /> : meanwhile}
     </div>
   )
 }
@@ -28,29 +30,49 @@ export function WholeText({ row, source, meanwhile }: TextProps & { meanwhile: R
 function Chunk({
   row,
   source,
+  overlays,
   start,
   end,
   meanwhile,
 }: TextProps & { start: number; end: number; meanwhile: ReactNode }): ReactNode {
   const excerpt = useExcerpt(row, source, start, end).data
-  return excerpt ? <StyledExcerpt excerpt={excerpt} /> : meanwhile
+  return excerpt ? <StyledExcerpt excerpt={excerpt} overlays={overlays} /> : meanwhile
 }
 
-function ScrollingText({ row, source, bounds }: TextProps & { bounds: number[] }): ReactNode {
+function ScrollingText({ chunks: { bounds, lines }, ...text }: TextProps & { chunks: Chunks }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null)
   const virtualizer = useVirtualizer({
-    count: bounds.length - 1,
+    count: lines.length,
     getScrollElement: () => scroller.current,
-    estimateSize: () => CHUNK_HEIGHT_GUESS,
+    estimateSize: (index) =>
+      LINE_PX * Math.max(lines[index]!, Math.ceil((bounds[index + 1]! - bounds[index]!) / CHARACTERS_A_LINE)),
+    overscan: 0,
   })
+
+  const matchAt = text.overlays.highlights.find(({ isCurrent }) => isCurrent)?.start
+  useEffect(() => {
+    if (matchAt === undefined) return undefined
+    const element = scroller.current!
+    const centre = (): void => {
+      const mark = element.querySelector('mark.current')
+      if (mark)
+        element.scrollTop +=
+          mark.getBoundingClientRect().top - element.getBoundingClientRect().top - element.clientHeight / 3
+    }
+    const chunk = bounds.findLastIndex((bound) => bound <= matchAt)
+    if (!virtualizer.getVirtualIndexes().includes(chunk))
+      element.scrollTop = virtualizer.measurementsCache[chunk]?.start ?? 0
+    element.addEventListener(MATCH_SHOWN, centre)
+    return () => element.removeEventListener(MATCH_SHOWN, centre)
+  }, [virtualizer, bounds, matchAt])
+
   return (
     <div ref={scroller} className="text scrolling-text" tabIndex={0} data-keys="ArrowUp ArrowDown Home End">
       <div style={{ height: virtualizer.getTotalSize() }}>
         {virtualizer.getVirtualItems().map(({ index, start, size }) => (
           <div key={index} ref={virtualizer.measureElement} data-index={index} style={{ top: start }}>
             <Chunk
-              row={row}
-              source={source}
+              {...text}
               start={bounds[index]!}
               end={bounds[index + 1]!}
               meanwhile={<div style={{ height: size }} />}

@@ -1,5 +1,6 @@
 import type { Virtualizer } from '@tanstack/react-virtual'
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, type RefObject } from 'react'
+import { MATCH_SHOWN } from '../text/styled-excerpt.tsx'
 
 interface Options {
   /** The current item. */
@@ -23,31 +24,33 @@ export function useScrollLink(
   virtualizer: Virtualizer<HTMLDivElement, Element>,
   { index, seek, onRead }: Options,
 ): void {
-  const isHeld = useRef(false)
-  const isMovedByHand = useRef(false)
-  const heldHeight = useRef(0)
-  const heldTop = useRef(0)
+  const mode = useRef<'held' | 'scrolling' | 'still'>('still')
+  const held = useRef({ top: 0, height: 0 })
 
   useLayoutEffect(() => {
-    isHeld.current = seek !== undefined
-    if (isHeld.current) isMovedByHand.current = false
+    if (seek !== undefined) mode.current = 'held'
+    else if (mode.current === 'held') mode.current = 'still'
   }, [seek])
 
-  useLayoutEffect(() => {
-    const element = scroller.current
+  const hold = useEffectEvent(() => {
+    const element = scroller.current!
     const item = virtualizer.measurementsCache[index]
-    if (!element || !item || !isHeld.current) return
-    element.scrollTop = item.start
-    heldTop.current = element.scrollTop
-    heldHeight.current = element.scrollHeight
+    if (!item || mode.current !== 'held') return
+    // A match far down a long turn matters more than the turn's top.
+    const box = element.querySelector(`.turn-rows > [data-index="${index}"]`)
+    const mark = box?.querySelector('mark.current')
+    const depth = mark ? Math.min(mark.getBoundingClientRect().top - box!.getBoundingClientRect().top, item.size) : 0
+    element.scrollTop = item.start + (depth > element.clientHeight - 60 ? depth - element.clientHeight / 2 : 0)
+    held.current = { top: element.scrollTop, height: element.scrollHeight }
   })
+  useLayoutEffect(() => hold())
 
   const onScroll = useEffectEvent(() => {
     const { scrollTop, scrollHeight, clientHeight } = scroller.current!
     // A move that no change of height explains came from outside, as from dragging the scrollbar in some browsers.
-    const isPushed = scrollHeight === heldHeight.current && Math.abs(scrollTop - heldTop.current) > clientHeight
-    if (isHeld.current && isPushed) release(true)
-    if (isHeld.current || !isMovedByHand.current) return
+    const isPushed = scrollHeight === held.current.height && Math.abs(scrollTop - held.current.top) > clientHeight
+    if (mode.current === 'held' && isPushed) mode.current = 'scrolling'
+    if (mode.current !== 'scrolling') return
     // Over the last screenful the line slides down, or the last turns could never be reached.
     const remaining = scrollHeight - clientHeight - scrollTop
     const slide = Math.max(0, 1 - remaining / Math.min(clientHeight, scrollHeight - clientHeight))
@@ -56,24 +59,31 @@ export function useScrollLink(
     if (read !== undefined && read !== index) onRead(read)
   })
 
-  function release(isScrolling: boolean): void {
-    isHeld.current = false
-    isMovedByHand.current = isScrolling
-  }
-
   useEffect(() => {
-    const element = scroller.current
+    const element = scroller.current!
     const listening = new AbortController()
     // In the capture phase, so that this sees a scroll before the list renders and puts it back.
     const options = { signal: listening.signal, passive: true, capture: true }
-    element?.addEventListener('scroll', ({ target }) => target === element && onScroll(), options)
-    element?.addEventListener('keydown', ({ key }) => SCROLL_KEYS.includes(key) && release(true), options)
+    element.addEventListener('scroll', ({ target }) => target === element && onScroll(), options)
+    element.addEventListener('keydown', ({ key }) => SCROLL_KEYS.includes(key) && (mode.current = 'scrolling'), options)
+    element.addEventListener(MATCH_SHOWN, () => hold(), { signal: listening.signal })
     for (const type of HAND_EVENTS) {
       // A press on a turn picks that turn; a press on the list itself is on its scrollbar.
       const isScrolling = (target: EventTarget | null): boolean =>
-        type === 'wheel' || type === 'touchstart' || target === element
-      element?.addEventListener(type, ({ target }) => release(isScrolling(target)), options)
+        type === 'wheel' || type === 'touchstart' || (type === 'pointerdown' && target === element)
+      element.addEventListener(
+        type,
+        ({ target }) =>
+          (type !== 'focusin' || target !== element) && (mode.current = isScrolling(target) ? 'scrolling' : 'still'),
+        options,
+      )
     }
-    return () => listening.abort()
+    // Text that wraps anew scrolls the list too, and that is not reading on.
+    const resizes = new ResizeObserver(() => mode.current === 'scrolling' && (mode.current = 'still'))
+    resizes.observe(element)
+    return () => {
+      listening.abort()
+      resizes.disconnect()
+    }
   }, [scroller])
 }

@@ -1,16 +1,18 @@
 import clsx from 'clsx'
-import type { ReactNode } from 'react'
+import { use, type ReactNode } from 'react'
 import { formatCount } from '../../../lib/format.ts'
 import type { Mark } from '../../../model/episode.ts'
 import { marksAt, type Outline, type TurnView } from '../../../model/outline.ts'
-import { pointerTo } from '../../../model/position.ts'
 import { LinkTo } from '../../../state/link-to.tsx'
+import { linkToTurn, SideContext } from '../side.ts'
 
 interface Props {
   outline: Outline
   turn: number
   view: TurnView | undefined
   submission: number | undefined
+  /** The earlier submission with the same program, or -1. */
+  repeatOf?: number
 }
 
 const MARK_BADGES: Partial<Record<Mark, { label: string; tone?: string; title: string }>> = {
@@ -18,10 +20,13 @@ const MARK_BADGES: Partial<Record<Mark, { label: string; tone?: string; title: s
   formatError: { label: 'format error', tone: 'warn', title: 'The harness found no usable command in the reply.' },
   restart: { label: 'restart', tone: 'accent', title: 'After this turn the chat began again empty. The files stayed.' },
   repeat: { label: 'resubmitted, not judged', tone: 'warn', title: 'The same program had been submitted before.' },
+  post: { label: 'post', tone: 'accent', title: "It wrote on the team's board." },
   redacted: { label: 'output redacted', title: 'The publisher removed this output.' },
 }
 
-export function TurnBadges({ outline, turn, view, submission }: Props): ReactNode {
+export function TurnBadges({ outline, turn, view, submission, repeatOf = -1 }: Props): ReactNode {
+  const side = use(SideContext)
+  const source = outline.team?.adoptions.find((adoption) => adoption.turn === turn)?.text
   const exitCode = view?.parts.findLast((part) => part.exitCode !== undefined)?.exitCode
   const judged = submission === undefined ? undefined : outline.submissions[submission]
   return (
@@ -39,13 +44,19 @@ export function TurnBadges({ outline, turn, view, submission }: Props): ReactNod
       {judged && (
         <LinkTo
           className={clsx('badge', judged.failed ? 'bad' : 'good')}
-          change={{ ...pointerTo(outline, turn), sub: submission! + 1 }}
+          change={linkToTurn(side, outline, turn, submission)}
         >
           submission {formatCount(submission! + 1)}
           {judged.failed && ` · ${judged.status}`}
           {submission === outline.counted && ' · counted'}
         </LinkTo>
       )}
+      {repeatOf >= 0 && (
+        <span className="badge warn" title="The same program, apart from comments and layout">
+          repeats {formatCount(repeatOf + 1)}
+        </span>
+      )}
+      {source !== undefined && <span className="badge accent">adopts {source}'s file</span>}
       {exitCode !== undefined && <span className={exitCode === 0 ? 'muted' : 'badge bad'}>exit {exitCode}</span>}
     </>
   )

@@ -1,15 +1,18 @@
-import { Link2 } from 'lucide-react'
-import { memo, type CSSProperties, type ReactNode } from 'react'
+import { Braces, Link2 } from 'lucide-react'
+import { memo, use, type CSSProperties, type ReactNode } from 'react'
 import type { OpenRow } from '../../../data/episode/open-row.ts'
-import { useTurn } from '../../../data/queries/row-queries.ts'
+import { useRawTurn, useTurn } from '../../../data/queries/row-queries.ts'
 import { formatCount, formatSeconds, plural } from '../../../lib/format.ts'
 import { troubleOf } from '../../../lib/user-error.ts'
-import { PROMPT, type Outline } from '../../../model/outline.ts'
-import { pointerTo } from '../../../model/position.ts'
+import { marksAt, PROMPT, type Outline } from '../../../model/outline.ts'
 import { addressOf } from '../../../state/link-store.ts'
 import { CopyButton } from '../../../ui/copy-button.tsx'
+import { IconButton } from '../../../ui/icon-button.tsx'
 import { TroubleCard } from '../../../ui/messages.tsx'
 import { seriesColour } from '../../../ui/series.ts'
+import { linkToTurn, SideContext } from '../side.ts'
+import { FoldedText } from '../text/folded-text.tsx'
+import { useUnfolded } from '../text/unfolding.tsx'
 import { TurnBadges } from './turn-badges.tsx'
 import { TurnParts } from './turn-parts.tsx'
 
@@ -20,6 +23,7 @@ interface Props {
   /** For the prompt: the one agent whose messages to show. */
   only?: number
   submission?: number
+  repeatOf?: number
   isCurrent: boolean
   heightMeanwhile: number
 }
@@ -30,50 +34,85 @@ export const TurnCard = memo(function TurnCard({
   turn,
   only,
   submission,
+  repeatOf,
   isCurrent,
   heightMeanwhile,
 }: Props): ReactNode {
+  const side = use(SideContext)
   const { data: view, error } = useTurn(row, turn)
+  const [showsRaw, setShowsRaw] = useUnfolded(['raw', turn])
+  const { turns, agents } = outline
   const isPrompt = turn === PROMPT
-  const agent = outline.turns.agent[turn]!
-  const name = isPrompt ? 'Prompt' : outline.agents[agent]!.name
-  const number = outline.turns.number[turn]!
+  const agent = turns.agent[turn]!
+  const name = isPrompt ? 'Prompt' : agents[agent]!.name
   const figures = [
-    view?.tokens !== undefined && plural(view.tokens, 'token'),
+    turns.tokens[turn]! >= 0 && plural(turns.tokens[turn]!, 'token'),
     view?.seconds !== undefined && formatSeconds(view.seconds),
   ]
+  const [firstGone, lastGone] = view?.leftContext ?? []
   return (
-    <article
-      className="turn"
-      aria-label={isPrompt ? name : `${name}, turn ${number}`}
-      aria-current={isCurrent}
-      aria-busy={!view}
-      style={
-        {
-          '--agent': isPrompt ? 'var(--muted)' : seriesColour(agent),
-          height: view || error ? undefined : heightMeanwhile,
-        } as CSSProperties
-      }
-    >
-      <header>
-        <strong>{name}</strong>
-        {!isPrompt && (
-          <>
-            <span className="muted number">turn {formatCount(number)}</span>
-            <TurnBadges outline={outline} turn={turn} view={view} submission={submission} />
-            <span className="group turn-tools">
-              <span className="muted number">{figures.filter(Boolean).join(' · ')}</span>
-              <CopyButton
-                icon={Link2}
-                label="Copy link to this turn"
-                text={() => addressOf(pointerTo(outline, turn))}
-              />
-            </span>
-          </>
-        )}
-      </header>
-      {view && <TurnParts row={row} agents={outline.agents} turn={turn} parts={view.parts} only={only} />}
-      {error && <TroubleCard trouble={troubleOf(error)} />}
-    </article>
+    <div className="turn-slot" style={{ height: view || error ? undefined : heightMeanwhile }}>
+      {lastGone !== undefined && (
+        <p className="context-note">
+          {name}: {firstGone === lastGone ? `turn ${lastGone} has` : `turns ${firstGone}–${lastGone} have`} left the
+          context
+        </p>
+      )}
+      <article
+        className="turn"
+        aria-label={isPrompt ? name : `${name}, turn ${turns.number[turn]}`}
+        aria-current={isCurrent}
+        aria-busy={!view}
+        style={{ '--agent': isPrompt ? 'var(--muted)' : seriesColour(agent) } as CSSProperties}
+      >
+        <header>
+          <strong>{name}</strong>
+          {!isPrompt && (
+            <>
+              <span className="muted number">turn {formatCount(turns.number[turn]!)}</span>
+              <TurnBadges outline={outline} turn={turn} view={view} submission={submission} repeatOf={repeatOf} />
+              <span className="group turn-tools">
+                <span
+                  className="muted number"
+                  title={
+                    turns.promptTokens[turn]! >= 0
+                      ? `Its prompt had ${plural(turns.promptTokens[turn]!, 'token')}`
+                      : undefined
+                  }
+                >
+                  {figures.filter(Boolean).join(' · ')}
+                </span>
+                <IconButton
+                  icon={Braces}
+                  label="Raw turn"
+                  aria-pressed={showsRaw}
+                  onClick={() => setShowsRaw(!showsRaw)}
+                />
+                <CopyButton
+                  icon={Link2}
+                  label="Copy link to this turn"
+                  text={() => addressOf(linkToTurn(side, outline, turn))}
+                />
+              </span>
+            </>
+          )}
+        </header>
+        {showsRaw && <RawTurn row={row} turn={turn} />}
+        {view && <TurnParts row={row} agents={agents} turn={turn} parts={view.parts} only={only} />}
+        {error && <TroubleCard trouble={troubleOf(error)} />}
+      </article>
+      {marksAt(outline, turn).includes('restart') && (
+        <p className="context-note">{name}: the chat restarts here, empty. The files stay.</p>
+      )}
+    </div>
   )
 })
+
+function RawTurn({ row, turn }: { row: OpenRow; turn: number }): ReactNode {
+  const passage = useRawTurn(row, turn).data
+  return (
+    <div className="part raw" data-kind="raw">
+      {passage && <FoldedText row={row} source={{ rawTurn: turn }} passage={passage} noun="the raw turn" />}
+    </div>
+  )
+}

@@ -1,6 +1,8 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
-import { useCallback, useMemo, useRef, type ReactNode } from 'react'
+import clsx from 'clsx'
+import { useCallback, useEffect, useMemo, useRef, type ReactNode } from 'react'
 import type { OpenRow } from '../../../data/episode/open-row.ts'
+import { useRepeats } from '../../../data/queries/row-queries.ts'
 import { PROMPT, type Outline } from '../../../model/outline.ts'
 import { Empty } from '../../../ui/messages.tsx'
 import type { Reading } from '../reading.ts'
@@ -12,63 +14,116 @@ interface Props {
   row: OpenRow
   outline: Outline
   reading: Reading
+  /** Told the first and last turn on screen. */
+  onInView?(turns: [number, number]): void
 }
 
 const CARD_PX = 44
 const LINE_PX = 18
 const PROMPT_LINES = 16
+const NARROWEST_LANE_PX = 190
 
-export function TurnList({ row, outline, reading }: Props): ReactNode {
-  const { items } = reading
+export function TurnList({ row, outline, reading, onInView }: Props): ReactNode {
+  const { items, hasLanes } = reading
   const scroller = useRef<HTMLDivElement>(null)
+  const rows = useMemo(
+    () => (hasLanes ? byRound(outline, items) : items.map((turn) => [turn])),
+    [outline, items, hasLanes],
+  )
   const estimate = (turn: number): number => CARD_PX + LINE_PX * (outline.turns.lines[turn] ?? PROMPT_LINES)
   const virtualizer = useVirtualizer({
-    count: items.length,
+    count: rows.length,
     getScrollElement: () => scroller.current,
-    getItemKey: useCallback((index: number) => items[index]!, [items]),
-    estimateSize: (index) => estimate(items[index]!),
-    overscan: 3,
+    getItemKey: useCallback(
+      (index: number) => (hasLanes ? `round ${rows[index]![0]}` : rows[index]![0]!),
+      [rows, hasLanes],
+    ),
+    estimateSize: (index) => Math.max(...rows[index]!.map(estimate)),
+    overscan: hasLanes ? 1 : 2,
+    useFlushSync: false,
   })
   const current = reading.turn ?? PROMPT
   useScrollLink(scroller, virtualizer, {
-    index: Math.max(0, items.indexOf(current)),
+    index: Math.max(
+      0,
+      rows.findIndex((turns) => turns.at(-1)! >= current),
+    ),
     seek: reading.seek,
-    onRead: (index) => reading.arriveAt(items[index]!),
+    onRead: (index) => reading.arriveAt(rows[index]![0]!),
   })
   const submissionOfTurn = useMemo(
     () => new Map(outline.submissions.map(({ turn }, index) => [turn, index])),
     [outline],
   )
+  const repeatOf = useRepeats(row).data
 
-  if (items.length === 0) return <Empty title="This episode has no turns." />
+  const virtualRows = virtualizer.getVirtualItems()
+  const first = rows[virtualizer.range?.startIndex ?? 0]?.[0]
+  const last = rows[virtualizer.range?.endIndex ?? 0]?.at(-1)
+  useEffect(() => {
+    if (first !== undefined && last !== undefined) onInView?.([first, last])
+  }, [onInView, first, last])
+
+  const lanes = hasLanes ? outline.agents.length : 1
   return (
-    <div ref={scroller} className="turn-list" role="feed" aria-label="Turns" tabIndex={0} data-keys="ArrowUp ArrowDown">
-      <div style={{ height: virtualizer.getTotalSize() }}>
-        {virtualizer.getVirtualItems().map(({ index, start, size }) => {
-          const turn = items[index]!
-          return (
-            <div
-              key={turn}
-              ref={virtualizer.measureElement}
-              data-index={index}
-              style={{ top: start }}
-              onPointerDown={({ target }) =>
-                turn !== current && !(target as Element).closest('a') && reading.arriveAt(turn)
-              }
-            >
-              <TurnCard
-                row={row}
-                outline={outline}
-                turn={turn}
-                only={turn === PROMPT ? reading.only : undefined}
-                submission={submissionOfTurn.get(turn)}
-                isCurrent={turn === reading.turn}
-                heightMeanwhile={size}
-              />
-            </div>
-          )
-        })}
+    <div
+      ref={scroller}
+      className={clsx('turn-list', hasLanes && 'lanes')}
+      role="feed"
+      aria-label="Turns"
+      tabIndex={0}
+      data-keys="ArrowUp ArrowDown"
+    >
+      {items.length === 0 && (
+        <Empty title={reading.kind ? `There are no ${reading.kind} to show.` : 'This episode has no turns.'} />
+      )}
+      <div
+        className="turn-rows"
+        style={{ height: virtualizer.getTotalSize(), minWidth: hasLanes ? lanes * NARROWEST_LANE_PX : undefined }}
+      >
+        {virtualRows.map(({ key, index, start, size }) => (
+          <div
+            key={key}
+            ref={virtualizer.measureElement}
+            data-index={index}
+            style={{ top: start, gridTemplateColumns: `repeat(${lanes}, minmax(0, 1fr))` }}
+          >
+            {rows[index]!.map((turn) => {
+              const submission = submissionOfTurn.get(turn)
+              return (
+                <div
+                  key={turn}
+                  style={{ gridColumn: hasLanes && turn !== PROMPT ? outline.turns.agent[turn]! + 1 : '1 / -1' }}
+                  onPointerDown={({ target }) =>
+                    turn !== current && !(target as Element).closest('a') && reading.arriveAt(turn)
+                  }
+                >
+                  <TurnCard
+                    row={row}
+                    outline={outline}
+                    turn={turn}
+                    only={turn === PROMPT ? reading.only : undefined}
+                    submission={submission}
+                    repeatOf={repeatOf?.[submission ?? -1]}
+                    isCurrent={turn === reading.turn}
+                    heightMeanwhile={size}
+                  />
+                </div>
+              )
+            })}
+          </div>
+        ))}
       </div>
     </div>
   )
+}
+
+function byRound({ turns }: Outline, items: number[]): number[][] {
+  const rounds: number[][] = []
+  for (const turn of items) {
+    const last = rounds.at(-1)
+    if (last && turns.round[last[0]!] === turns.round[turn]) last.push(turn)
+    else rounds.push([turn])
+  }
+  return rounds
 }

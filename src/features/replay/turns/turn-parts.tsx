@@ -1,6 +1,7 @@
 import clsx from 'clsx'
 import type { ReactNode } from 'react'
 import type { OpenRow } from '../../../data/episode/open-row.ts'
+import { plural } from '../../../lib/format.ts'
 import type { Agent } from '../../../model/episode.ts'
 import type { PartView } from '../../../model/outline.ts'
 import { FoldedText } from '../text/folded-text.tsx'
@@ -14,7 +15,7 @@ interface Props {
 }
 
 export function TurnParts({ row, agents, turn, parts, only }: Props): ReactNode {
-  return parts.map(({ kind, passage, agent, tool, error }, part) => {
+  return parts.map(({ kind, passage, agent, tool, error, unseen, shownUnseen, isStoredShort }, part) => {
     const isForAnother = only !== undefined && agent !== undefined && agent !== only
     const isSilent = kind === 'output' && passage.head.text === '' && passage.hiddenCharacters === 0
     if (isForAnother || (isSilent && !error)) return null
@@ -28,8 +29,15 @@ export function TurnParts({ row, agents, turn, parts, only }: Props): ReactNode 
             row={row}
             source={{ turn, part }}
             passage={passage}
+            unseen={shownUnseen}
             noun={`the ${kind === 'system' || kind === 'user' ? 'message' : kind}`}
           />
+        )}
+        {unseen && (
+          <p className="part-note">
+            The model never saw the middle {plural(unseen[1] - unseen[0], 'character')}, hatched when unfolded.
+            {isStoredShort && ' The record stops at its size limit, so the end that the model saw may lie beyond it.'}
+          </p>
         )}
         {error && <p className="part-error text">{error}</p>}
       </div>

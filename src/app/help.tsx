@@ -1,0 +1,50 @@
+import { useState, type ReactNode } from 'react'
+import { SHORTCUTS, useShortcut } from '../state/shortcuts.ts'
+import { Dialog } from '../ui/dialog.tsx'
+
+const KEY_NAMES: Record<string, string> = {
+  ArrowDown: '↓',
+  ArrowUp: '↑',
+  ArrowLeft: '←',
+  ArrowRight: '→',
+  ' ': 'Space',
+  Escape: 'Esc',
+  'Mod+f': 'Ctrl F',
+}
+const OTHER_KEYS = [
+  { keys: ['Enter', 'Shift Enter'], label: 'Next and previous match, in Find' },
+  { keys: ['Shift ←', 'Shift →'], label: "Resize a column, on the column's name" },
+]
+
+export function Help(): ReactNode {
+  const [isOpen, setOpen] = useState(false)
+  useShortcut('help', () => setOpen(true))
+  return (
+    <>
+      <button
+        className="icon outlined wide-only"
+        aria-label="Keyboard shortcuts"
+        title="Keyboard shortcuts"
+        onClick={() => setOpen(true)}
+      >
+        ?
+      </button>
+      {isOpen && (
+        <Dialog title="Keyboard shortcuts" isWide onClose={() => setOpen(false)}>
+          <dl className="shortcuts">
+            {[...Object.values(SHORTCUTS), ...OTHER_KEYS].map(({ keys, label }) => (
+              <div key={label}>
+                <dt>{label}</dt>
+                <dd className="group">
+                  {keys.map((key) => (
+                    <kbd key={key}>{KEY_NAMES[key] ?? key.replace(/^[A-Z]$/, 'Shift $&')}</kbd>
+                  ))}
+                </dd>
+              </div>
+            ))}
+          </dl>
+        </Dialog>
+      )}
+    </>
+  )
+}

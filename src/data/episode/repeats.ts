@@ -1,0 +1,24 @@
+import { nextTask } from '../../lib/next-task.ts'
+import type { Submission } from '../../model/episode.ts'
+import { essenceOf } from '../../model/history.ts'
+
+const SLICE_MS = 15
+
+/** For each submission, the same agent's first with that program, or -1. It pauses often, for the turns on screen. */
+export async function findRepeats(submissions: Submission[]): Promise<Int32Array> {
+  const repeatOf = new Int32Array(submissions.length).fill(-1)
+  const firstByAgent = new Map<number | undefined, Map<string, number>>()
+  let sliceEnd = 0
+  for (const [index, { agent, code, isAutomatic }] of submissions.entries()) {
+    if (!code || isAutomatic) continue
+    const seen = firstByAgent.get(agent) ?? new Map<string, number>()
+    firstByAgent.set(agent, seen)
+    const essence = essenceOf(code)
+    if (seen.has(essence)) repeatOf[index] = seen.get(essence)!
+    else seen.set(essence, index)
+    if (performance.now() < sliceEnd) continue
+    await nextTask()
+    sliceEnd = performance.now() + SLICE_MS
+  }
+  return repeatOf
+}

@@ -1,0 +1,102 @@
+import { createContext, use, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react'
+import type { OpenRow } from '../../../data/episode/open-row.ts'
+import { troubleOf, type Trouble } from '../../../lib/user-error.ts'
+import { codePart, firstMatchFrom, type FindQuery, type Matches } from '../../../model/find.ts'
+import { PROMPT, type Outline } from '../../../model/outline.ts'
+import { amend, useLink } from '../../../state/link-store.ts'
+import type { Highlight } from '../../../ui/code/code-view.tsx'
+import type { Reading } from '../reading.ts'
+
+export interface Found {
+  matches: Matches
+  current: number
+}
+
+export interface Finding {
+  query: FindQuery
+  found?: Found
+  trouble?: Trouble
+  isRunning: boolean
+  setQuery(change: Partial<FindQuery>): void
+  step(by: 1 | -1): void
+  cancel(): void
+  /** Gets the worker's texts ready while the user is still typing. */
+  prepare(isRegex: boolean): void
+}
+
+export const FoundContext = createContext<Found | undefined>(undefined)
+
+const NO_HIGHLIGHTS: Highlight[] = []
+
+/** The matches in one part of one turn, in order. */
+export function useHighlights(turn: number | undefined, part: number): Highlight[] {
+  const found = use(FoundContext)
+  return useMemo(() => {
+    if (!found || turn === undefined) return NO_HIGHLIGHTS
+    const { matches, current } = found
+    const own: Highlight[] = []
+    for (let match = firstMatchFrom(matches, turn); matches.turn[match] === turn; match++) {
+      if (matches.part[match] === part)
+        own.push({ start: matches.start[match]!, end: matches.end[match]!, isCurrent: match === current })
+    }
+    return own.length > 0 ? own : NO_HIGHLIGHTS
+  }, [found, turn, part])
+}
+
+export function useFinding(row: OpenRow, outline: Outline, reading: Reading): Finding {
+  const query = useLink((link) => link.find)
+  const asked = JSON.stringify(query)
+  const [answer, setAnswer] = useState<{ to: string; found?: Found; trouble?: Trouble }>()
+  const wasTyped = useRef(false)
+
+  const reveal = ({ matches, current }: Found): void => {
+    const [turn, part] = [matches.turn[current]!, matches.part[current]!]
+    // A diff may fold the match away.
+    if (part < 0) amend({ diff: undefined })
+    reading.stepTo(turn < outline.turns.count ? turn : PROMPT, part < 0 ? codePart(part) : undefined)
+  }
+  const onMatches = useEffectEvent((matches: Matches) => {
+    const from = reading.turn ?? PROMPT
+    const found = { matches, current: firstMatchFrom(matches, from) % (matches.count || 1) }
+    setAnswer({ to: asked, found })
+    // A link that names a place keeps it.
+    const mayMove = wasTyped.current || (reading.turn === undefined && !reading.isSubmissionChosen)
+    if (matches.count > 0 && mayMove) reveal(found)
+  })
+  useEffect(() => {
+    const wanted = JSON.parse(asked) as FindQuery
+    if (wanted.text === '') return undefined
+    let isCurrent = true
+    row
+      .ask((session) => session.find(wanted))
+      .then(
+        (matches) => isCurrent && onMatches(matches),
+        (error: unknown) => isCurrent && setAnswer({ to: asked, trouble: troubleOf(error) }),
+      )
+    return () => {
+      isCurrent = false
+      row.ask((session) => session.cancelFind()).catch(() => {})
+    }
+  }, [row, asked])
+
+  const isAnswered = answer?.to === asked
+  const found = query.text === '' ? undefined : answer?.found
+  return {
+    query,
+    found,
+    trouble: isAnswered ? answer.trouble : undefined,
+    isRunning: query.text !== '' && !isAnswered,
+    setQuery(change) {
+      wasTyped.current = true
+      amend({ find: { ...query, ...change } })
+    },
+    step(by) {
+      if (!found?.matches.count || !isAnswered) return
+      const next = { ...found, current: (found.current + by + found.matches.count) % found.matches.count }
+      setAnswer({ to: asked, found: next })
+      reveal(next)
+    },
+    cancel: () => void row.ask((session) => session.cancelFind()).catch(() => {}),
+    prepare: (isRegex) => void row.ask((session) => session.prepareFind(isRegex)).catch(() => {}),
+  }
+}

@@ -1,0 +1,45 @@
+import { useMemo, type ReactNode } from 'react'
+import type { Mark } from '../../../model/episode.ts'
+import { passedOver } from '../../../model/history.ts'
+import { markBit, type Outline } from '../../../model/outline.ts'
+import type { Chart } from './geometry.ts'
+
+const MARK_KEYS: [shape: string, label: string, marks: Mark[]][] = [
+  ['failed', 'failed', ['failed']],
+  ['cut', 'cut', ['cut', 'formatError']],
+  ['restart', 'restart', ['restart']],
+  ['post', 'post', ['post']],
+  ['dropped', 'dropped', ['dropped']],
+]
+
+/** Names only what this episode has. */
+export function Legend({ outline, chart }: { outline: Outline; chart: Chart | undefined }): ReactNode {
+  const keys = useMemo(() => {
+    const present = outline.turns.marks.reduce((all, bits) => all | bits, 0)
+    const scores = [
+      ['provisional', 'provisional'],
+      ['final', 'final'],
+      ['line', 'best so far'],
+      outline.counted !== undefined && ['counted', 'counted'],
+      passedOver(outline) && ['passed-over', 'best final'],
+    ]
+    const context = [
+      ['line', 'prompt tokens'],
+      outline.agents.some(({ budget }) => budget) && ['dashes', 'budget used, 0 to 100%'],
+    ]
+    const marks = MARK_KEYS.filter(([, , own]) => own.some((mark) => present & markBit(mark)))
+    return [...(chart === 'scores' ? scores : chart ? context : []), ...marks].filter((key) =>
+      Array.isArray(key),
+    ) as string[][]
+  }, [outline, chart])
+  return (
+    <ul className="timeline-legend wide-only">
+      {keys.map(([shape, label]) => (
+        <li key={label}>
+          <span className={`key ${shape}`} />
+          {label}
+        </li>
+      ))}
+    </ul>
+  )
+}

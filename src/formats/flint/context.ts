@@ -1,0 +1,33 @@
+import { asNumber, asObject } from '../../lib/loose.ts'
+import type { Part, Turn } from '../../model/episode.ts'
+
+const SEEN_AT_EACH_END = 5_000
+const STORED_AT_MOST = 20_000
+
+/** The harness showed only the two ends of a long output. It counts code points, as Python does. */
+export function unseenPart(output: string): Pick<Part, 'unseen' | 'isStoredShort'> {
+  if (output.length <= 2 * SEEN_AT_EACH_END) return {}
+  const points = /[\ud800-\udbff]/.test(output) ? [...output] : undefined
+  const length = points?.length ?? output.length
+  if (length <= 2 * SEEN_AT_EACH_END) return {}
+  const offset = (point: number): number => points?.slice(0, point).join('').length ?? point
+  return {
+    unseen: [offset(SEEN_AT_EACH_END), offset(length - SEEN_AT_EACH_END)],
+    isStoredShort: length === STORED_AT_MOST,
+  }
+}
+
+/** `dropped` is a running count, which starts again after a restart. This turns it into the turns that left, and when. */
+export function markDropped(own: Turn[]): void {
+  let restartedAfter = 0
+  let gone = 0
+  for (const turn of own) {
+    const dropped = asNumber(asObject(turn.raw).dropped) ?? gone
+    if (dropped > gone) {
+      turn.leftContext = [restartedAfter + gone + 1, restartedAfter + dropped]
+      turn.marks.push('dropped')
+    }
+    gone = dropped
+    if (turn.marks.includes('restart')) [restartedAfter, gone] = [turn.number, 0]
+  }
+}

@@ -1,0 +1,66 @@
+import type { PartKind } from './episode.ts'
+
+export const FIELDS = ['reasoning', 'message', 'command', 'output', 'code'] as const
+export type Field = (typeof FIELDS)[number]
+
+export interface FindQuery {
+  text: string
+  /** Absent: every field. */
+  field?: Field
+  matchesCase: boolean
+  isRegex: boolean
+}
+
+/** Matches in reading order, as columns. Offsets are into the text as shown. */
+export interface Matches {
+  count: number
+  /** There are more than were kept. */
+  isCapped: boolean
+  /** The prompt is -1, and code that no turn submitted comes after the last turn. */
+  turn: Int32Array
+  /** A part of the turn, or `codePart` of a submission. */
+  part: Int32Array
+  start: Int32Array
+  end: Int32Array
+}
+
+export const MOST_MATCHES = 100_000
+
+/** Its own inverse: it also gives the submission of such a part. */
+export function codePart(submission: number): number {
+  return -1 - submission
+}
+
+export function fieldOf(kind: PartKind): Field {
+  return kind === 'system' || kind === 'user' ? 'message' : kind
+}
+
+/** Throws a SyntaxError for a bad regex. */
+export function patternOf({ text, isRegex, matchesCase }: FindQuery): RegExp {
+  return new RegExp(isRegex ? text : text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), matchesCase ? 'gm' : 'gmi')
+}
+
+/** Triples of text index, start and end, one more than `MOST_MATCHES` at most. */
+export function scan(texts: string[], wanted: Uint8Array, pattern: RegExp): Int32Array {
+  const found: number[] = []
+  for (const [index, text] of texts.entries()) {
+    if (!wanted[index]) continue
+    pattern.lastIndex = 0
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+      if (match[0] === '') pattern.lastIndex++
+      else if (found.push(index, match.index, pattern.lastIndex) > MOST_MATCHES * 3) return Int32Array.from(found)
+    }
+  }
+  return Int32Array.from(found)
+}
+
+/** The first match at or after a turn; `count` if there is none. */
+export function firstMatchFrom({ turn, count }: Matches, wanted: number): number {
+  let [low, high] = [0, count]
+  while (low < high) {
+    const middle = (low + high) >> 1
+    if (turn[middle]! < wanted) low = middle + 1
+    else high = middle
+  }
+  return low
+}

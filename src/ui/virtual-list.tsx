@@ -1,0 +1,42 @@
+import { useVirtualizer } from '@tanstack/react-virtual'
+import { useEffect, useRef, type ReactNode } from 'react'
+
+interface Props {
+  label: string
+  className: string
+  count: number
+  rowHeight: number
+  /** A row to keep in view. */
+  reveal?: number
+  children(index: number): ReactNode
+}
+
+export function VirtualList({ label, className, count, rowHeight, reveal = -1, children }: Props): ReactNode {
+  const scroller = useRef<HTMLDivElement>(null)
+  const virtualizer = useVirtualizer({
+    count,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => rowHeight,
+    overscan: 4,
+  })
+  useEffect(() => {
+    if (reveal >= 0) virtualizer.scrollToIndex(reveal)
+  }, [virtualizer, reveal])
+  return (
+    <div ref={scroller} className={className} style={{ overflowY: 'auto' }} data-keys="ArrowUp ArrowDown Home End">
+      <div role="list" aria-label={label} style={{ position: 'relative', height: virtualizer.getTotalSize() }}>
+        {virtualizer.getVirtualItems().map(({ index, start }) => (
+          <div
+            key={index}
+            ref={virtualizer.measureElement}
+            role="listitem"
+            data-index={index}
+            style={{ position: 'absolute', top: start, width: '100%' }}
+          >
+            {children(index)}
+          </div>
+        ))}
+      </div>
+    </div>
+  )
+}
