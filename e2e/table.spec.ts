@@ -2,7 +2,7 @@ import { expect, TEAM_EPISODE, test } from './support/test.ts'
 
 test.beforeEach(async ({ app }) => {
   await app.open()
-  await app.settled()
+  await expect(app.count).toHaveText('239 of 239')
 })
 
 test('a first visit lists the sample, marked synthetic, a window at a time', async ({ app, page }) => {
