@@ -13,13 +13,14 @@ export function startDatabase(): Promise<Database> {
   return Database.start(() => WebAssembly.compile(wasm), NODE_RUNTIME)
 }
 
-/** Takes files into DuckDB as the app does, one arrival after another. */
+/** Takes files into DuckDB as the app does, the first alone and the rest together. */
 export async function loadFiles(database: Database, files: Record<string, Uint8Array>): Promise<TablePlan[]> {
   const loader = new TableLoader({ execute: async (...args) => database.execute(...args) })
   const shards: Shard[] = []
   for (const [path, content] of Object.entries(files)) {
     shards.push({ path, file: shards.length, slim: await slimDown(await tableOf(content, path), { skim: true }) })
-    await loader.load(planTables(shards, {}))
+    if (shards.length === 1) await loader.load(planTables(shards, {}))
   }
+  await loader.load(planTables(shards, {}))
   return planTables(shards, {})
 }

@@ -48,10 +48,10 @@ export function scan(texts: string[], wanted: Uint8Array, pattern: RegExp): Int3
     pattern.lastIndex = 0
     for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       if (match[0] === '') pattern.lastIndex++
-      else if (found.push(index, match.index, pattern.lastIndex) > MOST_MATCHES * 3) return Int32Array.from(found)
+      else if (found.push(index, match.index, pattern.lastIndex) > MOST_MATCHES * 3) return new Int32Array(found)
     }
   }
-  return Int32Array.from(found)
+  return new Int32Array(found)
 }
 
 /** The first match at or after a turn; `count` if there is none. */

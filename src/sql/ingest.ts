@@ -1,4 +1,4 @@
-import { ID_COLUMN, KEY_COLUMN, ROW_COLUMN, rowKey, type Column, type ColumnKind } from '../model/table.ts'
+import { ID_COLUMN, KEY_COLUMN, ROW_COLUMN, ROWS_PER_KEY, type Column, type ColumnKind } from '../model/table.ts'
 import { identifier, literal } from './quote.ts'
 import type { Relation } from './where.ts'
 
@@ -11,7 +11,7 @@ const SQL_TYPES: Record<ColumnKind, string> = {
 }
 
 export function slimFileName(file: number): string {
-  return `slim-${file}.parquet`
+  return `${file}.slim.parquet`
 }
 
 export function createTableStatement({ name, columns }: Relation): string {
@@ -23,14 +23,28 @@ export function dropTableStatement(name: string): string {
   return `DROP TABLE IF EXISTS ${identifier(name)}`
 }
 
-/** Copies one file's slim Parquet into its table. `constants` are columns that come from the listing, not the file. */
-export function insertStatement(table: string, file: number, columns: Column[], constants: [string, string][]): string {
+/**
+ * Copies slim files that have the same columns into their table. `constants` are columns that come from the listing.
+ * One statement for many files is much quicker than one each, and tells them apart by DuckDB's `filename` column.
+ */
+export function insertStatement(
+  table: string,
+  files: number[],
+  columns: Column[],
+  constants: [string, string][],
+): string {
   const stored = [ID_COLUMN, ...columns.filter((column) => !column.empty).map((column) => column.name)].map(identifier)
+  const file = files.length > 1 ? "split_part(filename, '.', 1)" : String(files[0])
   const targets = [KEY_COLUMN, ...stored, ...constants.map(([name]) => identifier(name))]
   const values = [
-    `${rowKey(file, 0)}::BIGINT + ${ROW_COLUMN}`,
+    `${file}::BIGINT * ${ROWS_PER_KEY} + ${ROW_COLUMN}`,
     ...stored,
     ...constants.map(([, value]) => literal(value)),
   ]
-  return `INSERT INTO ${identifier(table)} (${targets.join(', ')}) SELECT ${values.join(', ')} FROM read_parquet(${literal(slimFileName(file))})`
+  const source = `read_parquet([${files.map(slimFileName).map(literal).join(', ')}], filename = ${files.length > 1})`
+  return `INSERT INTO ${identifier(table)} (${targets.join(', ')}) SELECT ${values.join(', ')} FROM ${source}`
+}
+
+export function canInsertTogether(columns: Column[]): boolean {
+  return !columns.some(({ name }) => name.toLowerCase() === 'filename')
 }

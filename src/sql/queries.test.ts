@@ -122,3 +122,17 @@ test('means leave out missing scores and untrained rows, and evaluations have no
   ])
   expect(database.rows(curvesQuery(episodes, ALL))).toEqual([[['run'], 0, 2, 0.6]])
 })
+
+test.each(['n', 'FileName'])(
+  'shards that go in together keep their own keys, with a column called %s',
+  async (name) => {
+    const other = await startDatabase()
+    await loadFiles(
+      other,
+      Object.fromEntries([0, 1, 2].map((file) => [`t-0000${file}.parquet`, parquetOf([{ [name]: file }])])),
+    )
+    expect(other.rows(`SELECT __key, ${name} FROM t ORDER BY 1`)).toEqual(
+      [0, 1, 2].map((file) => [file * 2 ** 32, file]),
+    )
+  },
+)

@@ -1,6 +1,12 @@
 import type { Engine } from '../../engine/engine.ts'
-import { createTableStatement, dropTableStatement, insertStatement, slimFileName } from '../../sql/ingest.ts'
-import { constantsOf, type TablePlan } from './tables.ts'
+import {
+  canInsertTogether,
+  createTableStatement,
+  dropTableStatement,
+  insertStatement,
+  slimFileName,
+} from '../../sql/ingest.ts'
+import { constantsOf, type Shard, type TablePlan } from './tables.ts'
 
 /** Keeps DuckDB's tables equal to a plan, copying in only the shards that are new. */
 export class TableLoader {
@@ -24,9 +30,25 @@ export class TableLoader {
       const canExtend = known?.definition === definition && known.files.every((file) => wanted.has(file))
       const present = new Set(canExtend ? known.files : [])
       if (!canExtend) statements.push(definition)
+      const alike = new Map<string, Shard[]>()
       for (const shard of plan.shards.filter(({ file, slim }) => !present.has(file) && slim.rowCount > 0)) {
         files.push([slimFileName(shard.file), shard.slim.parquet])
-        statements.push(insertStatement(plan.name, shard.file, shard.slim.columns, constantsOf(shard)))
+        const shape = JSON.stringify([
+          shard.slim.columns,
+          constantsOf(shard),
+          canInsertTogether(shard.slim.columns) || shard.file,
+        ])
+        alike.set(shape, [...(alike.get(shape) ?? []), shard])
+      }
+      for (const shards of alike.values()) {
+        statements.push(
+          insertStatement(
+            plan.name,
+            shards.map(({ file }) => file),
+            shards[0]!.slim.columns,
+            constantsOf(shards[0]!),
+          ),
+        )
       }
       this.loaded.set(plan.name, { definition, files: [...wanted] })
     }

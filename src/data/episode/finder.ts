@@ -15,6 +15,8 @@ import { PROMPT } from '../../model/outline.ts'
 import type { RegexApi } from './regex.worker.ts'
 import { shownText } from './shown-text.ts'
 
+const BATCH_CHARACTERS = 1_000_000
+
 interface Entry {
   turn: number
   part: number
@@ -26,6 +28,9 @@ interface Entry {
 export class Finder {
   private readonly entries: Entry[]
   private readonly texts: string[]
+  private handedOver: Promise<void> | undefined
+  private searches = 0
+  private isScanning = false
   private regexWorker: WorkerClient<RegexApi> | undefined
 
   constructor({ prompt, turns, submissions }: Episode) {
@@ -48,12 +53,10 @@ export class Finder {
     this.cancel()
     const pattern = compile(query)
     const wanted = Uint8Array.from(this.entries, ({ field }) => Number(field === (query.field ?? field)))
-    const found = query.isRegex
-      ? await this.startRegexWorker().call((api) => api.scan(wanted, pattern))
-      : scan(this.texts, wanted, pattern)
+    const found = query.isRegex ? await this.scanInWorker(wanted, pattern) : scan(this.texts, wanted, pattern)
     const count = Math.min(found.length / 3, MOST_MATCHES)
     const column = (valueOf: (at: number) => number): Int32Array =>
-      Int32Array.from({ length: count }, (_, match) => valueOf(match * 3))
+      new Int32Array(count).map((_, match) => valueOf(match * 3))
     return {
       count,
       isCapped: found.length / 3 > count,
@@ -65,24 +68,55 @@ export class Finder {
   }
 
   cancel(): void {
-    if (!this.regexWorker?.isIdle) this.close()
+    this.searches++
+    if (this.isScanning) this.close()
   }
 
   close(): void {
-    this.regexWorker?.end(new UserError('The search was cancelled.', 'Change it to search again.'))
+    this.regexWorker?.end(cancelled())
+    this.isScanning = false
     this.regexWorker = undefined
   }
 
-  startRegexWorker(): WorkerClient<RegexApi> {
-    if (!this.regexWorker) {
-      this.regexWorker = new WorkerClient(
-        new Worker(new URL('./regex.worker.ts', import.meta.url), { type: 'module' }),
-        'runs regexes',
-      )
-      this.regexWorker.call((api) => api.hold(this.texts)).catch(() => {})
-    }
-    return this.regexWorker
+  startRegexWorker(): void {
+    if (this.regexWorker) return
+    const worker = new WorkerClient<RegexApi>(
+      new Worker(new URL('./regex.worker.ts', import.meta.url), { type: 'module' }),
+      'runs regexes',
+    )
+    this.regexWorker = worker
+    this.handedOver = this.handOver(worker)
+    // The search that waits for it reports a failure.
+    this.handedOver.catch(() => {})
   }
+
+  /** In batches, or the copies in transit would double the memory. */
+  private async handOver(worker: WorkerClient<RegexApi>): Promise<void> {
+    let batch: string[] = []
+    let size = 0
+    for (const [index, text] of this.texts.entries()) {
+      batch.push(text)
+      size += text.length
+      if (size < BATCH_CHARACTERS && index < this.texts.length - 1) continue
+      await worker.call((api) => api.hold(batch))
+      ;[batch, size] = [[], 0]
+    }
+  }
+
+  private async scanInWorker(wanted: Uint8Array, pattern: RegExp): Promise<Int32Array> {
+    this.startRegexWorker()
+    const [worker, search] = [this.regexWorker!, this.searches]
+    await this.handedOver
+    if (search !== this.searches) throw cancelled()
+    this.isScanning = true
+    return worker
+      .call((api) => api.scan(wanted, pattern))
+      .finally(() => (this.isScanning &&= worker !== this.regexWorker))
+  }
+}
+
+function cancelled(): UserError {
+  return new UserError('The search was cancelled.', 'Change it to search again.')
 }
 
 /** The editor counts a line break as one character. */

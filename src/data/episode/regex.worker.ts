@@ -1,10 +1,10 @@
 import { expose } from '../../lib/rpc.ts'
 import { scan } from '../../model/find.ts'
 
-let texts: string[] = []
+const texts: string[] = []
 
 const api = {
-  hold: (given: string[]): void => void (texts = given),
+  hold: (batch: string[]): void => batch.forEach((text) => texts.push(text)),
   scan: (wanted: Uint8Array, pattern: RegExp): Int32Array => scan(texts, wanted, pattern),
 }
 

@@ -14,6 +14,8 @@ export function DiffView({ before, after, file }: Props): ReactNode {
   const host = useRef<HTMLDivElement>(null)
   const editor = useEditor(() =>
     monaco.editor.createDiffEditor(host.current!, {
+      // Measuring the page from inside the constructor would add a layout to its long task.
+      dimension: { width: 0, height: 0 },
       ...READ_ONLY,
       renderOverviewRuler: false,
       renderGutterMenu: false,
