@@ -1,15 +1,12 @@
+import { execSync, fork } from 'node:child_process'
+import { once } from 'node:events'
 import { cpus, totalmem } from 'node:os'
 import { resolve } from 'node:path'
 import { parseArgs } from 'node:util'
-import sirv from 'sirv'
-import { build } from 'vite'
-import { DataServer, filesInFolder } from '../testing/data-server.ts'
-import { LinkThrottle } from '../testing/link-throttle.ts'
-import { listen } from '../testing/loopback.ts'
-import { serveSite } from '../testing/site-server.ts'
 import { ensureBenchData } from './data/generate.ts'
 import { describeSet, episodeShards } from './describe-set.ts'
 import { SCENARIOS, type Figures } from './scenarios.ts'
+import type { Addresses } from './servers.ts'
 
 const { values: options, positionals: wanted } = parseArgs({
   allowPositionals: true,
@@ -30,18 +27,19 @@ const sets = {
   ...(options['no-index'] && { noIndex: await describeSet(options['no-index']) }),
 }
 const baselineFolder = resolve('.cache/baseline')
-await build({
-  root: 'bench/baseline',
-  configFile: false,
-  logLevel: 'error',
-  build: { outDir: baselineFolder, emptyOutDir: true },
+execSync('npx vite build bench/baseline --logLevel error --emptyOutDir --outDir ../../.cache/baseline', {
+  stdio: 'inherit',
 })
-const [site, baselineSite, data] = await Promise.all([
-  serveSite(),
-  listen(sirv(baselineFolder)),
-  new DataServer().start(),
+const servers = fork(new URL('./servers.ts', import.meta.url), [
+  baselineFolder,
+  ...Object.values(sets).map(({ folder }) => folder),
 ])
-data.throttle = new LinkThrottle(100, 40)
+const [{ site, baselineSite, folders }] = (await once(servers, 'message')) as [Addresses]
+
+async function megabytesSent(): Promise<number> {
+  servers.send('bytes')
+  return (await once(servers, 'message'))[0] as number
+}
 
 console.log(
   `${cpus().length} × ${cpus()[0]!.model}, ${Math.round(totalmem() / 2 ** 30)} GiB. Data link: 100 Mbit/s, 40 ms. Median of ${options.runs}.`,
@@ -50,30 +48,28 @@ for (const [name, setName, scenario] of SCENARIOS.filter(
   ([candidate]) => wanted.length === 0 || wanted.includes(candidate),
 )) {
   const set = sets[setName]
-  const src = data.putFolder(setName, filesInFolder(set.folder))
+  const src = folders[Object.keys(sets).indexOf(setName)]!
   const stage = {
-    site: site.url,
-    baselineSite: baselineSite.origin,
-    data,
+    site,
+    baselineSite,
+    megabytesSent,
     set,
     src,
     urls: episodeShards(set.folder).map((path) => src + path),
   }
   const runs: Figures[] = []
   for (let run = 0; run < Number(options.runs); run++) {
-    data.log.length = 0
+    await megabytesSent()
     const ours = await scenario.ours(stage)
-    data.log.length = 0
+    await megabytesSent()
     const baseline = options['skip-baseline'] ? undefined : await scenario.baseline?.(stage)
     runs.push(
-      baseline === undefined
-        ? ours
-        : { ...ours, 'baseline, ms': baseline, 'baseline read, MB': data.shardBytesSent() / 1e6 },
+      baseline === undefined ? ours : { ...ours, 'baseline, ms': baseline, 'baseline read, MB': await megabytesSent() },
     )
   }
   report(name, runs)
 }
-await Promise.all([site.close(), baselineSite.close(), data.close()])
+servers.disconnect()
 
 function report(name: string, runs: Figures[]): void {
   const sorted = (figure: string): number[] => runs.map((run) => run[figure]!).toSorted((a, b) => a - b)

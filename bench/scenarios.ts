@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { formatCount } from '../src/lib/format.ts'
-import type { DataServer } from '../testing/data-server.ts'
 import type { BenchSet } from './data/generate.ts'
 import { Visit, type Sight } from './visit.ts'
 
@@ -11,7 +10,8 @@ export type Figures = Record<string, number>
 export interface Stage {
   site: string
   baselineSite: string
-  data: DataServer
+  /** Of shards, since it was last asked. */
+  megabytesSent(): Promise<number>
   set: BenchSet
   /** The set's folder on the data server, and its shards. */
   src: string
@@ -36,12 +36,6 @@ const replayOf = (id: string): Sight => ({
   selector: `section:has(h2[title="${id}"]) article[aria-label*=turn][aria-busy=false]`,
 })
 
-function megabytesSent({ data }: Stage): number {
-  const sent = data.shardBytesSent() / 1e6
-  data.log.length = 0
-  return sent
-}
-
 /** Waits for what follows the measured moment too, such as the editor's loading. */
 async function longestTask(visit: Visit): Promise<Figures> {
   await visit.page.waitForTimeout(QUIET_MS)
@@ -63,10 +57,10 @@ const table: Scenario = {
         'time, ms': whole!,
         'first rows, ms': firstRows!,
         ...(await longestTask(visit)),
-        'read, MB': megabytesSent(stage),
+        'read, MB': await stage.megabytesSent(),
       }
       const [again] = await visit.load(linkTo(stage), wholeTable(stage))
-      return { ...cold, 'second visit, ms': again!, 'second visit read, MB': megabytesSent(stage) }
+      return { ...cold, 'second visit, ms': again!, 'second visit read, MB': await stage.megabytesSent() }
     }),
   baseline: (stage) =>
     inBaseline(stage, ({ page }) =>
@@ -80,9 +74,9 @@ const click: Scenario = {
       const { id } = stage.set.ordinary
       await visit.load(linkTo(stage, `&q=${id}`), { selector: '[data-phase=settled]' }, A_ROW)
       await visit.page.waitForTimeout(QUIET_MS)
-      megabytesSent(stage)
+      await stage.megabytesSent()
       const time = await visit.respond(() => visit.page.locator(A_ROW.selector).click(), replayOf(id))
-      return { 'time, ms': time, ...(await longestTask(visit)), 'read, MB': megabytesSent(stage) }
+      return { 'time, ms': time, ...(await longestTask(visit)), 'read, MB': await stage.megabytesSent() }
     }),
   baseline: (stage) =>
     inBaseline(stage, ({ page }) =>
@@ -104,7 +98,7 @@ function coldLink(which: 'ordinary' | 'largest'): Scenario {
       Visit.with(async (visit) => {
         const { id } = stage.set[which]!
         const [time] = await visit.load(linkTo(stage, `&ep=${id}`), replayOf(id))
-        return { 'time, ms': time!, ...(await longestTask(visit)), 'read, MB': megabytesSent(stage) }
+        return { 'time, ms': time!, ...(await longestTask(visit)), 'read, MB': await stage.megabytesSent() }
       }),
     baseline: (stage) =>
       inBaseline(stage, ({ page }) =>
