@@ -9,6 +9,7 @@ import { type Episode, episodeTable, problemTable, resultTable } from './tables.
 
 const PUBLIC = new URL('../../public/', import.meta.url)
 const TRAINING_STARTS = Date.UTC(2026, 10, 2, 9) / 1000
+const TEAM_EPISODES = 3
 const EVALUATION_STARTS = TRAINING_STARTS + 86_400
 const SECONDS_PER_EPISODE = 120
 /** Small, so that opening one episode fetches little more than that episode. */
@@ -39,9 +40,15 @@ function writeShard(config: string, shard: number, columns: ColumnSource[]): Man
   return { path, size: bytes.length, config, split: 'train' }
 }
 
+/** The first screen should show several runs and problems, so after the teams every seventh episode follows. */
+function mixed<T>(episodes: T[]): T[] {
+  const [teams, solos] = [episodes.slice(0, TEAM_EPISODES), episodes.slice(TEAM_EPISODES)]
+  return [...teams, ...solos.map((_, index) => solos[(index * 7) % solos.length]!)]
+}
+
 const judge = new Judge()
 try {
-  const evaluations = play(evaluationPlans(), judge, EVALUATION_STARTS)
+  const evaluations = mixed(play(evaluationPlans(), judge, EVALUATION_STARTS))
   const runs = rolloutPlans().map((plans) => play(plans, judge, TRAINING_STARTS))
   const files = [
     writeShard('eval_episodes', 0, episodeTable(evaluations)),
