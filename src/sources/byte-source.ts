@@ -29,7 +29,7 @@ export interface ByteSource {
 }
 
 /** The first read of a Parquet file. It usually holds the footer and the page index. */
-export const TAIL_BYTES = 65_536
+export const TAIL_BYTES = 49_152
 
 export interface DataFile {
   /** Unique within its dataset. */

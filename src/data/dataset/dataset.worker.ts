@@ -29,7 +29,7 @@ export type DatasetEvent = { file: number; outcome: FileOutcome } | { bytesRead:
 /** What an episode's worker gets over its port. */
 export type BytesApi = Pick<Bytes, 'read'>
 
-const PROGRESS_INTERVAL_MS = 100
+const PROGRESS_INTERVAL_MS = 250
 
 let reader: DatasetReader
 let emit: (event: DatasetEvent) => void

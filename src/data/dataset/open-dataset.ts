@@ -9,7 +9,7 @@ import { TableLoader } from './table-loader.ts'
 import { planTables, previewOf, type Shard, type TablePlan } from './tables.ts'
 
 /** Each load makes every view query again, so shards that arrive close together go in together. */
-const LOAD_PAUSE_MS = 300
+const LOAD_PAUSE_MS = 600
 
 const loader = new TableLoader(engine)
 let revisions = 0

@@ -8,12 +8,16 @@ const SLICE_MS = 15
 export async function findRepeats(submissions: Submission[]): Promise<Int32Array> {
   const repeatOf = new Int32Array(submissions.length).fill(-1)
   const firstByAgent = new Map<number | undefined, Map<string, number>>()
+  const latest = new Map<number | undefined, { code: string; essence: string }>()
   let sliceEnd = 0
   for (const [index, { agent, code, isAutomatic }] of submissions.entries()) {
     if (!code || isAutomatic) continue
     const seen = firstByAgent.get(agent) ?? new Map<string, number>()
     firstByAgent.set(agent, seen)
-    const essence = essenceOf(code)
+    // Most repeats are exact, and straight after the original.
+    const last = latest.get(agent)
+    const essence = last?.code === code ? last.essence : essenceOf(code)
+    latest.set(agent, { code, essence })
     if (seen.has(essence)) repeatOf[index] = seen.get(essence)!
     else seen.set(essence, index)
     if (performance.now() < sliceEnd) continue

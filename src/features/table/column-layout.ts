@@ -109,7 +109,7 @@ function fittedWidth(column: Column, sample: TableRow[]): number {
   const isHash = sample.length > 0 && sample.every((row) => /^[0-9a-f]{16,}$/.test(String(row.cells.get(column.name))))
   const widest = isHash ? 90 : longest > 80 ? 440 : 230
   // Text columns leave room for "123 values" under their name.
-  const least = column.kind === 'text' && !column.numeric ? 94 : 80
+  const least = column.kind === 'text' && !column.numeric ? 98 : 80
   return Math.round(
     Math.max(least, Math.min(widest, Math.max(longest, column.name.length + 1) * CHARACTER_PX + PADDING_PX)),
   )

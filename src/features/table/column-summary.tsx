@@ -1,7 +1,7 @@
 import { memo, useDeferredValue, type ReactNode } from 'react'
 import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
 import { useDistinctCount, useHistogram } from '../../data/queries/column-summaries.ts'
-import { formatCount, plural } from '../../lib/format.ts'
+import { formatCompact, formatCount, plural } from '../../lib/format.ts'
 import type { Column } from '../../model/table.ts'
 import { binEdge } from '../../sql/summaries.ts'
 import { useSelection } from '../../state/link-store.ts'
@@ -33,7 +33,11 @@ export const ColumnSummary = memo(function ColumnSummary({ table, column }: Prop
 
 function DistinctCount({ table, column }: Props): ReactNode {
   const count = useDistinctCount(table, useDeferredValue(useSelection()), column).data
-  return <span className="clipped">{count !== undefined && plural(count, 'value')}</span>
+  return (
+    <span className="clipped">
+      {count !== undefined && (count < 1000 ? plural(count, 'value') : `${formatCompact(count)} values`)}
+    </span>
+  )
 }
 
 function Histogram({ table, column }: Props): ReactNode {

@@ -10,6 +10,9 @@ export interface Footer {
   tag: string
 }
 
+/** Links hold the tag, so this must never change. */
+const TAGGED_BYTES = 65_536
+
 const ascii = (bytes: Uint8Array): string => new TextDecoder('latin1').decode(bytes)
 
 export async function readFooter(name: string, bytes: Bytes): Promise<Footer> {
@@ -35,7 +38,7 @@ export async function readFooter(name: string, bytes: Bytes): Promise<Footer> {
     throw damaged(name, `its footer can't be decoded (${messageOf(error)})`)
   }
   refuseBeyondLimits(name, metadata, bytes.size)
-  return { metadata, tag: hash(footer.subarray(-TAIL_BYTES)).slice(0, 6) }
+  return { metadata, tag: hash(footer.subarray(-TAGGED_BYTES)).slice(0, 6) }
 }
 
 async function notParquet(name: string, bytes: Bytes): Promise<UserError> {

@@ -39,7 +39,7 @@ export function TurnList({ row, outline, reading, onInView }: Props): ReactNode 
       [rows, hasLanes],
     ),
     estimateSize: (index) => Math.max(...rows[index]!.map(estimate)),
-    overscan: hasLanes ? 1 : 2,
+    overscan: hasLanes ? 0 : 1,
     useFlushSync: false,
   })
   const current = reading.turn ?? PROMPT
