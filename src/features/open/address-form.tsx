@@ -1,5 +1,5 @@
 import { X } from 'lucide-react'
-import { useState, type FormEvent, type ReactNode } from 'react'
+import { useId, useState, type FormEvent, type ReactNode } from 'react'
 import { useLink } from '../../state/link-store.ts'
 import { forgetSource, useRecentSources } from '../../state/recent-sources.ts'
 import { IconButton } from '../../ui/icon-button.tsx'
@@ -16,6 +16,7 @@ export function AddressForm({
   initial?: string
   offersToken?: boolean
 }): ReactNode {
+  const inputId = useId()
   const [text, setText] = useState(initial)
   const [mirror, setMirror] = useState(useLink((link) => link.hub) ?? '')
   const hub = mirror.trim() === '' ? '' : parseHubOrigin(mirror)
@@ -32,10 +33,10 @@ export function AddressForm({
   return (
     <>
       <form className="field" onSubmit={submit}>
-        <label htmlFor="addresses">Hub dataset or addresses</label>
+        <label htmlFor={inputId}>Hub dataset or addresses</label>
         <div className="field-row">
           <textarea
-            id="addresses"
+            id={inputId}
             className="mono"
             rows={Math.min(6, Math.max(2, sources.length))}
             spellCheck={false}

@@ -43,7 +43,7 @@ export function TeamDialog({ outline, team, onClose }: { outline: Outline; team:
                   {agent >= 0 &&
                     turnLink(
                       submitted ?? turns.agent.lastIndexOf(agent, countedTurn),
-                      `its last ${submitted === undefined ? 'turn' : 'submission'} by then`,
+                      `its last ${submitted === undefined ? 'turn' : 'submission'} up to that program`,
                     )}
                 </span>
               </div>

@@ -27,6 +27,7 @@ export const GUTTER = 62
 export const CHART_TOP = 7
 const RIGHT_MARGIN = 14
 const TICKS_HEIGHT = 17
+const PHONE_PX = 480
 
 export function geometryOf(
   outline: Outline,
@@ -37,7 +38,8 @@ export function geometryOf(
 ): Geometry {
   const domain = zoom ?? [0, spans.end]
   const scale = Math.max(1, width - GUTTER - RIGHT_MARGIN) / (domain[1] - domain[0])
-  const chartHeight = chart ? 76 : 0
+  // A phone's height goes to the turns.
+  const chartHeight = !chart ? 0 : width < PHONE_PX ? 40 : 76
   const laneHeight = Math.max(3, Math.min(15, Math.floor(90 / Math.max(1, outline.agents.length))))
   const lanesTop = chartHeight + (chart ? CHART_TOP + 9 : 4)
   const scores = outline.submissions.flatMap(({ provisional, final }) => [provisional ?? 0, final ?? 0])

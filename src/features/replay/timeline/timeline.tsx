@@ -103,7 +103,7 @@ export function Timeline({ row, outline, reading, inView, matches }: Props): Rea
   const cursor = geometry.xOfTurn(reading.turn ?? PROMPT)
   return (
     <div className="timeline">
-      <div className="timeline-head">
+      <div className={zoom ? 'timeline-head' : 'timeline-head wide-only'}>
         {charts.length > 1 &&
           charts.map((one) => (
             <button key={one} className="quiet" aria-pressed={one === chart} onClick={() => setChart(one)}>

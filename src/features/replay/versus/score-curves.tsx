@@ -18,7 +18,7 @@ export default function ScoreCurves({ outlines }: { outlines: Outline[] }): Reac
     <figure className="score-curves" aria-label="Score curves">
       <figcaption className="muted">
         Best provisional score so far (solid) and its final score (dashed), by{' '}
-        {axis === 'tokens' ? 'tokens an agent' : 'round'}
+        {axis === 'tokens' ? 'tokens per agent' : 'round'}
       </figcaption>
       <LineChart responsive height={130} margin={{ top: 8, right: 24, bottom: 0, left: 0 }}>
         <CartesianGrid vertical={false} stroke="var(--line-soft)" />
