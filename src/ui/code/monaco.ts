@@ -34,11 +34,21 @@ function followPageTheme(): void {
   monaco.editor.setTheme('rollscope')
 }
 
+function measure(text: string): void {
+  const span = document.body.appendChild(document.createElement('span'))
+  span.textContent = text
+  span.style.cssText = `position: fixed; font: ${READ_ONLY.fontSize}px ${READ_ONLY.fontFamily}`
+  span.getBoundingClientRect()
+  span.remove()
+}
+
 /** Monaco sets itself up on first use. These do that a piece at a time. */
 export const WARM_UP: (() => unknown)[] = [
   followPageTheme,
   () => new MutationObserver(followPageTheme).observe(root, { attributeFilter: ['data-theme'] }),
   () => document.fonts.load(`${READ_ONLY.fontSize}px ${READ_ONLY.fontFamily}`).catch(() => {}),
+  // An editor measures these when it is created, and the browser has to look for a fallback font for each.
+  ...['\uff4d', '\u2e31', '\uffeb', '→'].map((character) => () => measure(character)),
   () => monaco.editor.colorize('int main() {}', 'cpp', {}),
 ]
 
