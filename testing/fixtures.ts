@@ -2,7 +2,8 @@
 import { createHash } from 'node:crypto'
 import { parquetWriteBuffer, type BasicType, type ParquetWriteOptions } from 'hyparquet-writer'
 import type { RowTable } from '../src/model/table.ts'
-import { bytesOf } from '../src/sources/byte-source.ts'
+import { blobSource } from '../src/sources/blob-source.ts'
+import { bytesOf, type DataFile } from '../src/sources/byte-source.ts'
 import { openParquet } from '../src/sources/parquet/parquet-table.ts'
 
 type Fields = Record<string, unknown>
@@ -33,6 +34,13 @@ export function parquetOf(
 
 export function tableOf(content: Uint8Array, name = 'fixture'): Promise<RowTable> {
   return openParquet(name, bytesOf(content))
+}
+
+export function filesOf(files: Record<string, Uint8Array | string>): DataFile[] {
+  return Object.entries(files).map(([path, content]) => ({
+    path,
+    source: blobSource(path, new Blob([content as BlobPart])),
+  }))
 }
 
 export function flintTurn(step: number, fields: Fields = {}): Fields {

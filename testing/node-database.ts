@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { slimDown } from '../src/data/dataset/slim.ts'
 import { TableLoader } from '../src/data/dataset/table-loader.ts'
-import { planTables, type Shard, type TablePlan } from '../src/data/dataset/tables.ts'
+import { planTables, type Shard, type TablePlan } from '../src/reading/tables.ts'
+import { readUnits } from '../src/reading/read-units.ts'
+import { slimDown } from '../src/reading/slim.ts'
 import { Database } from '../src/engine/database.ts'
-import { tableOf } from './fixtures.ts'
+import { filesOf } from './fixtures.ts'
 
 export function startDatabase(): Promise<Database> {
   const require = createRequire(import.meta.url)
@@ -14,13 +15,14 @@ export function startDatabase(): Promise<Database> {
 }
 
 /** Takes files into DuckDB as the app does, the first alone and the rest together. */
-export async function loadFiles(database: Database, files: Record<string, Uint8Array>): Promise<TablePlan[]> {
+export async function loadFiles(database: Database, files: Record<string, Uint8Array | string>): Promise<TablePlan[]> {
   const loader = new TableLoader({ execute: async (...args) => database.execute(...args) })
   const shards: Shard[] = []
-  for (const [path, content] of Object.entries(files)) {
-    shards.push({ path, file: shards.length, slim: await slimDown(await tableOf(content, path), { skim: true }) })
-    if (shards.length === 1) await loader.load(planTables(shards, {}))
+  for await (const read of readUnits(filesOf(files))) {
+    if ('error' in read) throw read.error
+    shards.push({ path: read.unit.path, file: shards.length, slim: await slimDown(read.opened, { skim: true }) })
+    if (shards.length === 1) await loader.load(planTables(shards))
   }
-  await loader.load(planTables(shards, {}))
-  return planTables(shards, {})
+  await loader.load(planTables(shards))
+  return planTables(shards)
 }

@@ -14,7 +14,11 @@ const HEAVY_COLUMN_BYTES = 500_000
 const MOST_EXPANDED_KEYS = 100
 
 export function isHeavy(field: Field, rowCount: number): boolean {
-  return field.kind === 'binary' || field.decodedBytes > Math.max(HEAVY_COLUMN_BYTES, HEAVY_ROW_BYTES * rowCount)
+  return (
+    field.isHeavy === true ||
+    field.kind === 'binary' ||
+    field.decodedBytes > Math.max(HEAVY_COLUMN_BYTES, HEAVY_ROW_BYTES * rowCount)
+  )
 }
 
 export function lightFields(table: RowTable, leftOut: string[] = []): Field[] {
@@ -36,6 +40,12 @@ export async function readLightColumns(
       ? [column, ...(expand(name, parseEachOnce(values).map(objectOrNull)) ?? [])]
       : [column]
   })
+}
+
+export function digestColumns({ digests }: Pick<RowTable, 'digests'>): LightColumn[] {
+  return [...(digests ?? [])].flatMap(([name, values]) =>
+    values.some((value) => value != null) ? [inferColumn(name, values)] : [],
+  )
 }
 
 function objectOrNull(value: unknown): unknown {
@@ -64,18 +74,19 @@ export function inferColumn(name: string, values: unknown[]): LightColumn {
   if (all((value) => typeof value === 'boolean')) return typedColumn(name, 'boolean', values)
   if (all((value) => typeof value === 'bigint' || Number.isSafeInteger(value)))
     return typedColumn(name, 'integer', values)
-  if (all((value) => typeof value === 'number')) return typedColumn(name, 'number', values)
+  if (all((value) => typeof value === 'number' || typeof value === 'bigint')) return typedColumn(name, 'number', values)
   if (all((value) => value instanceof Date)) return typedColumn(name, 'time', values)
   return typedColumn(name, 'text', values)
 }
 
 function typedColumn(name: string, kind: ColumnKind, values: unknown[]): LightColumn {
   // An unsigned value can outgrow BIGINT; as text it keeps its digits.
-  if (kind === 'integer' && values.some((value) => typeof value === 'bigint' && value >= 2n ** 63n)) {
+  if (kind === 'integer' && values.some((value) => typeof value === 'bigint' && BigInt.asIntN(64, value) !== value)) {
     return typedColumn(name, 'text', values)
   }
   const clean = (value: unknown): unknown => {
     if (value == null || Number.isNaN(value instanceof Date ? value.getTime() : value)) return null
+    if (kind === 'number') return Number(value)
     return kind === 'text' && typeof value !== 'string' ? toJson(value) : value
   }
   return { name, kind, values: values.map(clean) }

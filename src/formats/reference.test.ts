@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { tableOf } from '../../testing/fixtures.ts'
 import { loadFiles, startDatabase } from '../../testing/node-database.ts'
 import { hasReferenceData, REFERENCE_DATA } from '../../testing/reference-data.ts'
+import { loadEpisode } from './adapter.ts'
 import { recognise } from './registry.ts'
 
 const read = (path) => new Uint8Array(readFileSync(`${REFERENCE_DATA}/${path}`))
@@ -12,8 +13,12 @@ describe.runIf(hasReferenceData)("other writers' files", () => {
   test('every codec and encoding gives the same four episodes', async () => {
     const results = []
     for (const name of parquetIn('writers')) {
-      const reader = await recognise(await tableOf(read(`writers/${name}`)))
-      results.push({ index: await reader.index({}), episodes: await Promise.all([0, 1, 2, 3].map(reader.load)) })
+      const table = await tableOf(read(`writers/${name}`))
+      const reader = await recognise(table)
+      results.push({
+        index: await reader.index({}),
+        episodes: await Promise.all([0, 1, 2, 3].map((row) => loadEpisode(table, reader, row))),
+      })
     }
     expect(results).toHaveLength(6)
     for (const result of results) expect(result).toEqual(results[0])

@@ -7,9 +7,14 @@ test('bare NaN and Infinity read as null, and the same words in strings stay', (
   expect(parseJson(text)).toEqual({ a: null, b: [null, null], c: 'NaN stays " NaN \\', d: null })
 })
 
-test('agrees with JSON.parse on any JSON', () => {
+const narrowed = (_key, value) => (typeof value === 'bigint' ? Number(value) : value)
+
+test('agrees with JSON.parse on any JSON, long integers aside', () => {
   fc.assert(
-    fc.property(fc.json(), (text) => void expect(parseJson(text)).toEqual(JSON.parse(text))),
+    fc.property(
+      fc.json(),
+      (text) => void expect(JSON.stringify(parseJson(text), narrowed)).toBe(JSON.stringify(JSON.parse(text))),
+    ),
     { seed: 1 },
   )
 })
@@ -19,6 +24,7 @@ test('refuses deep nesting, but not brackets in strings', () => {
   expect(parseJson(JSON.stringify(['['.repeat(500)]))).toHaveLength(1)
 })
 
-test('writes every digit of a 64-bit integer', () => {
+test('reads and writes every digit of a 64-bit integer', () => {
+  expect(parseJson('[107505301260286111, 1.5e20]')).toEqual([107505301260286111n, 1.5e20])
   expect(toJson({ n: 107505301260286111n })).toBe('{"n":107505301260286111}')
 })

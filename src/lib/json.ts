@@ -12,13 +12,22 @@ export function isObject(value: unknown): value is JsonObject {
   )
 }
 
-/** Parses JSON as Python writes it: a bare NaN or Infinity reads as null. Throws a SyntaxError or RangeError. */
+const BIGINT_MARK = '\u0000bigint:'
+const NUMBER = /-?[\d.eE+-]+/y
+/** An integer with fewer characters than this fits a double. */
+const LONG_NUMBER = 16
+
+/**
+ * Parses JSON as Python writes it: a bare NaN or Infinity reads as null, and an integer too long for a double as a
+ * bigint. Throws a SyntaxError or RangeError.
+ */
 export function parseJson(text: string): unknown {
   const pieces: string[] = []
   let copied = 0
   let depth = 0
+  let hasBigints = false
   for (let at = 0; at < text.length; at++) {
-    const character = text[at]
+    const character = text[at]!
     if (character === '"') at = endOfString(text, at) - 1
     else if (character === ']' || character === '}') depth--
     else if (character === '[' || character === '{') {
@@ -28,9 +37,24 @@ export function parseJson(text: string): unknown {
       if (!text.startsWith(word, at)) continue
       pieces.push(text.slice(copied, text[at - 1] === '-' ? at - 1 : at), 'null')
       copied = at + word.length
+    } else if (character === '-' || (character >= '0' && character <= '9')) {
+      NUMBER.lastIndex = at
+      NUMBER.test(text)
+      const end = NUMBER.lastIndex
+      const digits = end - at >= LONG_NUMBER ? text.slice(at, end) : ''
+      if (/^-?\d{1,40}$/.test(digits) && !Number.isSafeInteger(Number(digits))) {
+        pieces.push(text.slice(copied, at), JSON.stringify(BIGINT_MARK + digits))
+        copied = end
+        hasBigints = true
+      }
+      at = end - 1
     }
   }
-  return JSON.parse(pieces.length ? pieces.join('') + text.slice(copied) : text)
+  return JSON.parse(pieces.length ? pieces.join('') + text.slice(copied) : text, hasBigints ? reviveBigint : undefined)
+}
+
+function reviveBigint(_key: string, value: unknown): unknown {
+  return typeof value === 'string' && value.startsWith(BIGINT_MARK) ? BigInt(value.slice(BIGINT_MARK.length)) : value
 }
 
 function endOfString(text: string, opening: number): number {
@@ -51,8 +75,6 @@ export function unwrapJson(value: unknown): unknown {
     return value
   }
 }
-
-const BIGINT_MARK = '\u0000bigint:'
 
 /** JSON text in which a 64-bit integer keeps every digit and bytes become Base64. */
 export function toJson(value: unknown, indent?: number): string {

@@ -1,3 +1,5 @@
+import { UserError } from './user-error.ts'
+
 /** Input past these is refused. Each is far above what real rollouts bring; docs/limits.md gives the reasons. */
 export const LIMITS = {
   cellBytes: 400_000_000,
@@ -12,4 +14,10 @@ export const LIMITS = {
   listedFiles: 100_000,
   /** A file on a server that ignores Range has to be held whole. */
   wholeDownloadBytes: 300_000_000,
+  /** CSV, and Parquet or ZIP inside gzip, can't be read a piece at a time. */
+  wholeFileBytes: 300_000_000,
 } as const
+
+export function pastLimit(finding: string, limit: string, rewriteWith: string): UserError {
+  return new UserError(`${finding}; the limit is ${limit}.`, `Write the file again with ${rewriteWith}.`)
+}

@@ -5,7 +5,10 @@ export interface Episode {
   facts: string[]
   /** The stored score. Absent where the format has none; null where it should have one and doesn't. */
   score?: number | null
+  verdict?: Verdict
   agents: Agent[]
+  /** Where several models take turns as one agent: all that the format knows, so that each keeps its colour. */
+  owners?: { name: string; isPresent: boolean }[]
   prompt: Part[]
   /** Every agent's turns, in the order that they happened. */
   turns: Turn[]
@@ -20,10 +23,28 @@ export interface Episode {
     caveat?: string
   }
   team?: Team
+  documents?: Document[]
   /** The task, as Markdown. */
   statement?: string
   /** What a reader should know before trusting the episode. */
   warnings: string[]
+}
+
+export interface Verdict {
+  /** Absent where nothing judged the episode. */
+  passed?: boolean
+  /** A few words each on why it failed and how it ended. */
+  details: string[]
+}
+
+/** A text that belongs to the whole episode, such as its patch or the verifier's output. */
+export interface Document {
+  name: string
+  /** Its ending picks the highlighting. */
+  file: string
+  text: string
+  /** The first such opens with the episode. */
+  isKey?: boolean
 }
 
 export interface Agent {
@@ -60,6 +81,10 @@ export interface Part {
   agent?: number
   /** A command that isn't a shell line names its tool. */
   tool?: string
+  /** Names one of a reply's sections. */
+  label?: string
+  /** As `data:` addresses. */
+  images?: string[]
   exitCode?: number
   /** What the harness said went wrong, such as a time-out. */
   error?: string
@@ -79,6 +104,10 @@ export const MARKS = [
   'adoption',
   'redacted',
   'dropped',
+  'takeover',
+  'repair',
+  'assist',
+  'help',
 ] as const
 export type Mark = (typeof MARKS)[number]
 
@@ -90,6 +119,10 @@ export interface Turn {
   round: number
   parts: Part[]
   marks: Mark[]
+  /** One of the episode's `owners`. */
+  owner?: string
+  /** What set off a takeover. */
+  cause?: string
   tokens?: number
   promptTokens?: number
   /** Seconds since the epoch. */

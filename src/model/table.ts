@@ -22,6 +22,8 @@ export interface Field {
   decodedBytes: number
   /** For a list of records, the records' field names. */
   members: string[]
+  /** Set where the container knows better than the sizes say. */
+  isHeavy?: boolean
 }
 
 /** A file as an adapter sees it, whatever its container. A row's number is its locator. */
@@ -31,8 +33,15 @@ export interface RowTable {
   tag: string
   rowCount: number
   fields: Field[]
+  /** A Parquet footer's own keys and values. */
+  notes?: Map<string, string | undefined>
+  /** The columns that adapters worked out from each row, where the container had to parse every row anyway. */
+  digests?: Map<string, unknown[]>
   readColumns(names: string[]): Promise<unknown[][]>
+  /** The named fields, and perhaps others. */
   readRow(row: number, names: string[]): Promise<JsonObject>
+  /** Every row in order, holding few at a time. */
+  scan(names: string[]): AsyncIterable<JsonObject>
   /** Fetches what `readRow` would need, if that is no more than `maxBytes`. */
   prefetchRow(row: number, names: string[], maxBytes: number): Promise<void>
 }
@@ -51,14 +60,32 @@ export const SINGLE_COLUMN_ROLES = [
   'model',
   'harness',
   'trainedOn',
+  'heldOut',
+  'curated',
 ] as const
 
-/** Which columns mean what. Views go by these, never by a format's own names. */
+/**
+ * Which columns mean what. Views go by these, never by a format's own names. `curated` is true of rows that were picked
+ * so that half of them pass, and whose rates therefore say nothing.
+ */
 export interface Roles extends Partial<Record<(typeof SINGLE_COLUMN_ROLES)[number], string>> {
   run?: string[]
   /** The columns that the episodes of one RL group share. */
   group?: string[]
 }
+
+export const ROLE_NAMES = [...SINGLE_COLUMN_ROLES, 'run', 'group'] as const
+export type RoleName = (typeof ROLE_NAMES)[number]
+
+/** Corrections to a table's roles. An empty list says that no column has the role. */
+export type RoleChoices = Partial<Record<RoleName, string[]>>
+
+export function choicesOf(roles: Roles): RoleChoices {
+  return Object.fromEntries(Object.entries(roles).flatMap(([role, names]) => (names ? [[role, [names].flat()]] : [])))
+}
+
+/** No cell of the table shows more than this. */
+export const CELL_CHARACTERS = 300
 
 /** Where a row lies. */
 export interface Place {

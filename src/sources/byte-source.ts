@@ -39,6 +39,8 @@ export interface DataFile {
   /** What a listing claims; the source has the last word. */
   size?: number
   source: ByteSource
+  /** Nobody chose it: it lies in a folder, under a name that says nothing. */
+  isStray?: boolean
 }
 
 export function bytesOf(content: Uint8Array): Bytes {

@@ -10,7 +10,9 @@ import { MANIFEST_NAME, parseManifest } from './manifest.ts'
 export async function listLocal({ title, data, notes }: LocalSet): Promise<Listing> {
   const listing = listingOf(
     title,
-    withUniquePaths(data.map(({ path, file }) => ({ path, size: file.size, source: blobSource(path, file) }))),
+    withUniquePaths(
+      data.map(({ path, file, isStray }) => ({ path, isStray, size: file.size, source: blobSource(path, file) })),
+    ),
   )
   const manifestFile = notes.find(({ path }) => path === MANIFEST_NAME)?.file
   if (!manifestFile) return describedByCard(listing, notes.find(({ path }) => path === 'README.md')?.file)
@@ -39,7 +41,7 @@ async function describedByCard(listing: Listing, readme: Blob | undefined): Prom
     .catch(() => undefined)
   if (!isObject(card) || !card.configs) return listing
   const memberships = assignConfigs(
-    listing.files.map(({ path }) => path),
+    listing.files.flatMap(({ path, isStray }) => (isStray ? [] : [path])),
     card,
   )
   return { ...listing, files: listing.files.map((file) => ({ ...file, ...memberships.get(file.path) })) }

@@ -1,4 +1,4 @@
-import type { Trouble } from '../lib/user-error.ts'
+import { UserError, type Trouble } from '../lib/user-error.ts'
 import type { Roles } from '../model/table.ts'
 import type { DataFile } from './byte-source.ts'
 
@@ -38,4 +38,11 @@ export function encodePath(path: string): string {
 /** A lone percent sign is left as it is, where `decodeURIComponent` would throw. */
 export function decodePath(path: string): string {
   return new URLSearchParams(`p=${path.replace(/[+&]/g, encodeURIComponent)}`).get('p')!
+}
+
+export function holdsNoData(title: string): UserError {
+  return new UserError(
+    `${title} holds no file of episodes and no table.`,
+    'Choose Parquet, JSON Lines, JSON, .eval, CSV or TSV files, or a folder with some in it.',
+  )
 }

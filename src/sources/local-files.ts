@@ -1,7 +1,9 @@
+import pMap, { pMapSkip } from 'p-map'
 import { plural } from '../lib/format.ts'
 import { hash } from '../lib/hash.ts'
-import { UserError } from '../lib/user-error.ts'
+import { baseName, hasDataEnding, isHidden } from '../lib/paths.ts'
 import { MANIFEST_NAME } from './manifest.ts'
+import { mayHoldData } from './sniff.ts'
 
 export interface LocalFile {
   /** From the picked or dropped folder on, or the bare name. */
@@ -13,17 +15,16 @@ export interface LocalFile {
 export interface LocalSet {
   fingerprint: string
   title: string
-  data: LocalFile[]
+  data: (LocalFile & { isStray: boolean })[]
   /** Files that describe the data rather than hold it. */
   notes: LocalFile[]
 }
 
 const FINGERPRINT_BYTES = 16_384
+/** Of more files than this, the largest are read for the fingerprint, and the rest give only their sizes. */
+const MOST_FINGERPRINTED = 200
 const NAMES_IN_TITLE = 3
-
-function baseName(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1)
-}
+const AT_ONCE = { concurrency: 16 }
 
 export async function gatherLocal(given: LocalFile[]): Promise<LocalSet> {
   const root = given[0]?.path.match(/^[^/]+\//)?.[0] ?? ''
@@ -32,45 +33,47 @@ export async function gatherLocal(given: LocalFile[]): Promise<LocalSet> {
     .map(({ path, file }) => ({
       path: isOneFolder ? path.slice(root.length) : path,
       file,
+      // A file chosen by name is tried whatever it is, so that the user hears why it didn't open.
+      isStray: path.includes('/') && !hasDataEnding(path),
       isLoose: !path.includes('/'),
     }))
-    .filter(({ path, isLoose }) => isLoose || !/(^|\/)\./.test(path))
+    .filter(({ path, isLoose }) => isLoose || !isHidden(path))
+  const isNote = ({ path }: LocalFile): boolean => path === MANIFEST_NAME || (path === 'README.md' && files.length > 1)
+  const data = files.filter((file) => !isNote(file))
 
-  const notes: LocalFile[] = []
-  const data: (LocalFile & { print: string })[] = []
-  for (const { path, file, isLoose } of files) {
-    // A file chosen by name is tried whatever it is, so that the user hears why it didn't open.
-    const isNote = path === MANIFEST_NAME || (path === 'README.md' && files.length > 1)
-    if (isNote) notes.push({ path, file })
-    else if (isLoose || /\.parquet$/i.test(path) || (await file.slice(0, 4).text()) === 'PAR1') {
-      data.push({ path, file, print: await fingerprintOf(file) })
-    }
-  }
-  if (data.length === 0) {
-    throw new UserError(
-      `${isOneFolder ? `The folder ${root.slice(0, -1)}` : 'What you chose'} holds no Parquet file.`,
-      'Choose Parquet files, or a folder with some in it.',
-    )
-  }
+  const named = data.filter(({ isStray }) => !isStray)
+  const telling =
+    named.length > 0
+      ? named
+      : await pMap(data, async (one) => ((await looksLikeData(one.file)) ? one : pMapSkip), AT_ONCE)
+  const prints = await fingerprintsOf(telling.map(({ file }) => file))
   const names = data.map(({ path }) => baseName(path)).toSorted()
   const others = names.length > NAMES_IN_TITLE ? ` and ${plural(names.length - NAMES_IN_TITLE, 'more file')}` : ''
+  const { compare } = new Intl.Collator('en', { numeric: true })
   return {
     // The same for the same content, however the files are named, ordered or chosen.
-    fingerprint: hash(
-      data
-        .map(({ print }) => print)
-        .toSorted()
-        .join(),
-    ),
-    title: isOneFolder ? root.slice(0, -1) : names.slice(0, NAMES_IN_TITLE).join(', ') + others,
+    fingerprint: hash([...prints.values()].toSorted().join()),
+    title: isOneFolder ? root.slice(0, -1) : names.slice(0, NAMES_IN_TITLE).join(', ') + others || 'What you chose',
     data: data
-      .toSorted((a, b) => a.path.localeCompare(b.path, 'en', { numeric: true }) || a.print.localeCompare(b.print))
-      .map(({ path, file }) => ({ path, file })),
-    notes,
+      .toSorted((a, b) => compare(a.path, b.path) || compare(prints.get(a.file) ?? '', prints.get(b.file) ?? ''))
+      .map(({ path, file, isStray }) => ({ path, file, isStray })),
+    notes: files.filter(isNote),
   }
 }
 
-async function fingerprintOf(file: Blob): Promise<string> {
-  const ends = new Blob([String(file.size), file.slice(0, FINGERPRINT_BYTES), file.slice(-FINGERPRINT_BYTES)])
-  return hash(new Uint8Array(await ends.arrayBuffer()))
+function looksLikeData(file: Blob): Promise<boolean> {
+  return mayHoldData({
+    size: file.size,
+    read: async (start, end) => new Uint8Array(await file.slice(start, end).arrayBuffer()),
+  })
+}
+
+async function fingerprintsOf(files: Blob[]): Promise<Map<Blob, string>> {
+  const threshold = files.map(({ size }) => size).toSorted((a, b) => b - a)[MOST_FINGERPRINTED] ?? -1
+  const printOf = async (file: Blob): Promise<[Blob, string]> => {
+    if (file.size <= threshold) return [file, String(file.size)]
+    const ends = new Blob([String(file.size), file.slice(0, FINGERPRINT_BYTES), file.slice(-FINGERPRINT_BYTES)])
+    return [file, hash(new Uint8Array(await ends.arrayBuffer()))]
+  }
+  return new Map(await pMap(files, printOf, AT_ONCE))
 }

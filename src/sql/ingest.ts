@@ -32,14 +32,16 @@ export function insertStatement(
   files: number[],
   columns: Column[],
   constants: [string, string][],
+  aliases: [name: string, source: string][],
 ): string {
   const stored = [ID_COLUMN, ...columns.filter((column) => !column.empty).map((column) => column.name)].map(identifier)
   const file = files.length > 1 ? "split_part(filename, '.', 1)" : String(files[0])
-  const targets = [KEY_COLUMN, ...stored, ...constants.map(([name]) => identifier(name))]
+  const targets = [KEY_COLUMN, ...stored, ...[...constants, ...aliases].map(([name]) => identifier(name))]
   const values = [
     `${file}::BIGINT * ${ROWS_PER_KEY} + ${ROW_COLUMN}`,
     ...stored,
     ...constants.map(([, value]) => literal(value)),
+    ...aliases.map(([, source]) => identifier(source)),
   ]
   const source = `read_parquet([${files.map(slimFileName).map(literal).join(', ')}], filename = ${files.length > 1})`
   return `INSERT INTO ${identifier(table)} (${targets.join(', ')}) SELECT ${values.join(', ')} FROM ${source}`

@@ -1,10 +1,7 @@
 import type { Selection, Sort } from '../model/filter.ts'
-import { ID_COLUMN, KEY_COLUMN, type Column } from '../model/table.ts'
+import { CELL_CHARACTERS, ID_COLUMN, KEY_COLUMN, type Column } from '../model/table.ts'
 import { identifier } from './quote.ts'
 import { asNumber, columnNamed, whereClause, type Relation } from './where.ts'
-
-/** No cell of the table shows more than this. */
-export const CELL_CHARACTERS = 300
 
 /** The keys of the selected rows, in order. Missing values come last either way, and ties keep the dataset's order. */
 export function orderQuery(table: Relation, selection: Selection, sort: Sort | undefined): string {

@@ -2,7 +2,7 @@ import { OPERATORS, takesValues, type Filter, type Operator, type Selection, typ
 import { FIELDS, type FindQuery } from '../model/find.ts'
 import { TURN_KINDS, type TurnKind } from '../model/turn-kinds.ts'
 import type { Pointer } from '../model/position.ts'
-import type { Place } from '../model/table.ts'
+import { ROLE_NAMES, type Place, type RoleChoices, type RoleName } from '../model/table.ts'
 
 export const LINK_VERSION = 1
 export const DEFAULT_HUB = 'https://huggingface.co'
@@ -16,6 +16,8 @@ export interface Link extends Pointer, Selection {
   hub?: string
   /** The `config/split` pairs that are switched off. */
   off: string[]
+  /** Corrections to the main table's roles. */
+  roles: RoleChoices
   view: View
   /** A side table's name. */
   table?: string
@@ -29,6 +31,8 @@ export interface Link extends Pointer, Selection {
   lanes?: boolean
   /** What the open submission is compared with; a number counts from 1. */
   diff?: 'previous' | 'best' | number
+  /** The document on show, such as the patch; `none` closes the one that opens with the episode. */
+  doc?: string
   find: FindQuery
   /** The episode shown beside the open one, where it lay, and its turn counted from 1 over the episode. */
   versus?: string
@@ -41,6 +45,7 @@ export interface Link extends Pointer, Selection {
 export const EMPTY_LINK: Link = {
   sources: [],
   off: [],
+  roles: {},
   view: 'episodes',
   filters: [],
   text: '',
@@ -89,6 +94,11 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
     sources: params.getAll('src').filter(Boolean),
     hub: parsed('hub', text('hub'), parseHubOrigin, 'an origin such as https://hub.example.org'),
     off: params.getAll('off').filter(Boolean),
+    roles: Object.fromEntries(
+      params
+        .getAll('role')
+        .flatMap((value) => [parsed('role', value, parseRole, 'role~column')].filter((entry) => entry !== undefined)),
+    ),
     view: oneOf('view', VIEWS) ?? 'episodes',
     table: text('table'),
     episode: text('ep'),
@@ -104,6 +114,7 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
       (value) => (value === 'previous' || value === 'best' ? value : parseCount(value)),
       'previous, best or a number',
     ),
+    doc: text('doc'),
     find: {
       text: text('find') ?? '',
       field: oneOf('field', FIELDS),
@@ -128,6 +139,7 @@ export function encodeLink(link: Link): string {
     ...link.sources.map((source): [string, string] => ['src', source]),
     ['hub', link.hub !== DEFAULT_HUB && link.hub],
     ...link.off.map((subset): [string, string] => ['off', subset]),
+    ...Object.entries(link.roles).map(([role, columns]): [string, string] => ['role', joinFields([role, ...columns])]),
     ['view', link.view !== 'episodes' && link.view],
     ['table', link.table],
     ['ep', link.episode],
@@ -138,6 +150,7 @@ export function encodeLink(link: Link): string {
     ['show', link.show],
     ['lanes', link.lanes && 1],
     ['diff', link.diff],
+    ['doc', link.doc],
     ['find', link.find.text],
     ['field', link.find.field],
     ['case', link.find.matchesCase && 1],
@@ -199,6 +212,12 @@ function parseFilter(value: string): Filter | undefined {
   const fits =
     operator === 'eq' || operator === 'ne' ? values.length > 0 : values.length === Number(takesValues(operator))
   return fits ? { column, operator, values } : undefined
+}
+
+function parseRole(value: string): [RoleName, string[]] | undefined {
+  const [name, ...columns] = splitFields(value)
+  const role = ROLE_NAMES.find((known) => known === name)
+  return role && [role, columns]
 }
 
 function parseSort(value: string): Sort | undefined {

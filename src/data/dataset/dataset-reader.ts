@@ -1,17 +1,25 @@
+import { LRUCache } from 'lru-cache'
 import PQueue from 'p-queue'
 import { episodeId } from '../../formats/adapter.ts'
 import { recognise } from '../../formats/registry.ts'
-import { troubleOf, type Trouble } from '../../lib/user-error.ts'
-import type { Place, RowTable } from '../../model/table.ts'
-import type { Bytes, DataFile, ReadContext } from '../../sources/byte-source.ts'
+import type { JsonObject } from '../../lib/json.ts'
+import { baseName } from '../../lib/paths.ts'
+import { troubleOf, UserError, type Trouble } from '../../lib/user-error.ts'
+import { locatorOf } from '../../model/record-table.ts'
+import type { Records } from '../../model/records.ts'
+import type { Field, Place, RowTable } from '../../model/table.ts'
+import { isSideFile, openUnit, reopenRecords } from '../../reading/open-unit.ts'
+import { slimDown, type IndexedSlim, type RowIndex, type Slim } from '../../reading/slim.ts'
+import { withoutClaimed } from '../../reading/claims.ts'
+import type { Unit, Units } from '../../reading/units.ts'
+import type { Bytes } from '../../sources/byte-source.ts'
+import { endsAsParquet } from '../../sources/parquet/footer.ts'
 import { openParquet } from '../../sources/parquet/parquet-table.ts'
-import { RangeCache } from '../../sources/range-cache.ts'
+import type { FileAccess } from './file-access.ts'
 import type { CachedSlim, SlimCache } from './slim-cache.ts'
-import { slimDown, type Slim, type SlimWithIds } from './slim.ts'
 
 /** Enough to keep six HTTP/1.1 connections busy, few enough that the first shards finish early. */
 const FILES_AT_ONCE = 8
-const REQUESTS_AT_ONCE = 24
 /** Up to this many files, adapters may read heavy columns to summarise them. */
 const MOST_SKIMMED_FILES = 8
 const SAVED_AT_ONCE = 32
@@ -19,43 +27,64 @@ const PREFETCH_BYTES = 1_000_000
 /** A built worker's address holds a hash of its code. The dev server's doesn't, so it adds when it started. */
 const CODE_VERSION = `${import.meta.url.split('/').at(-1)} ${import.meta.env?.DEV_STARTED_AT ?? ''}`
 
-export type FileOutcome = { slim: Slim; size: number } | { trouble: Trouble }
+/** A side file has no slim copy. */
+export type FileOutcome = { slim?: Slim; size?: number } | { trouble: Trouble }
 
 export interface RowAddress {
   file: number
   row: number
 }
 
-export interface ReaderEvents {
-  onFile(file: number, outcome: FileOutcome): void
-  onBytes(count: number): void
+/** A row of a file that isn't Parquet: its JSON as stored, or the record made of it. */
+export interface StoredRecord {
+  content: Uint8Array | JsonObject
+  fields: Field[]
 }
 
-/** Reads a dataset's files: all of them for the table, and any one's bytes for an episode. */
+interface Indexed extends RowIndex {
+  claims: string[]
+  /** Another file may yet turn out to have taken this one in. */
+  mayBeClaimed: boolean
+}
+
+const NO_ROWS: Indexed = { ids: [], claims: [], mayBeClaimed: false }
+
+/** Reads a dataset's files: all of them for the table, and any one's row for an episode. */
 export class DatasetReader {
-  private readonly files: DataFile[]
+  private readonly units: Unit[]
+  private readonly folder: Units['folder']
+  private readonly access: FileAccess
   private readonly cache: Pick<SlimCache, 'get' | 'put'>
-  private readonly events: ReaderEvents
-  private readonly ranges = new RangeCache()
-  private readonly requests = new PQueue({ concurrency: REQUESTS_AT_ONCE })
+  private readonly onFile: (file: number, outcome: FileOutcome) => void
   private readonly indexing = new PQueue({ concurrency: FILES_AT_ONCE })
-  private readonly ids = new Map<number, string[]>()
+  private readonly indexed = new Map<number, Indexed>()
   private readonly underWay = new Map<number, Promise<void>>()
+  private readonly waiting = new Set<number>()
+  /** Records that took a reading of their whole file. */
+  private readonly reopened = new LRUCache<number, Records>({ max: 2 })
   private unsaved = new Map<string, CachedSlim>()
   private cancellation = new AbortController()
 
-  constructor(files: DataFile[], cache: Pick<SlimCache, 'get' | 'put'>, events: ReaderEvents) {
+  constructor(
+    { units, folder }: Units,
+    access: FileAccess,
+    cache: DatasetReader['cache'],
+    onFile: DatasetReader['onFile'],
+  ) {
+    this.units = units
+    this.folder = folder
+    this.access = access
     this.cache = cache
-    this.files = files
-    this.events = events
+    this.onFile = onFile
   }
 
   /** Indexes every file that hasn't been, so it also retries and resumes. */
   async index(): Promise<void> {
     const { signal } = this.cancellation
-    for (const file of this.files.keys()) {
-      if (this.ids.has(file) || this.underWay.has(file)) continue
-      const done = this.indexing.add(() => this.indexFile(file, signal))
+    for (const file of this.units.keys()) {
+      if (this.indexed.has(file) || this.underWay.has(file)) continue
+      this.waiting.add(file)
+      const done = this.indexing.add(() => this.indexFile(file, signal), { id: String(file) })
       this.underWay.set(
         file,
         done.finally(() => this.underWay.delete(file)),
@@ -79,60 +108,95 @@ export class DatasetReader {
         if (found === id) return { file, row: hint.row }
       }
     }
-    for (const searched = new Set<number>(); ; await Promise.race(this.underWay.values())) {
-      signal.throwIfAborted()
-      for (const file of [...this.ids.keys()].filter((known) => !searched.has(known)).toSorted((a, b) => a - b)) {
-        searched.add(file)
-        const row = this.ids.get(file)!.indexOf(id)
-        if (row >= 0) return { file, row }
-      }
-      if (this.underWay.size === 0) return undefined
+    const rowIn = (file: number): RowAddress => ({ file, row: this.indexed.get(file)?.ids.indexOf(id) ?? -1 })
+    const sureIn = async (file: number): Promise<RowAddress> => {
+      await this.underWay.get(file)
+      return rowIn(file).row >= 0 && !this.indexed.get(file)!.mayBeClaimed ? rowIn(file) : Promise.reject()
     }
+    const sure = await Promise.any([...this.units.keys()].map(sureIn)).catch(() => undefined)
+    signal.throwIfAborted()
+    if (sure) return sure
+    const files = this.units.map(({ path }, file) => ({ path, file }))
+    return withoutClaimed(files, ({ file }) => this.indexed.get(file)?.claims ?? [])
+      .map(({ file }) => rowIn(file))
+      .find(({ row }) => row >= 0)
   }
 
   /** Fetches an episode's bytes ahead of a click, if they are few and far away. */
   async prefetch({ file, row }: RowAddress): Promise<void> {
-    if (this.files[file]!.source.cacheKey === undefined) return
-    const table = await this.table(file, this.cancellation.signal, true)
-    const reader = await recognise(table)
+    if (this.units[file]!.source.cacheKey === undefined || this.indexed.get(file)?.records) return
+    const table = await this.parquet(file, this.cancellation.signal, true)
+    const reader = table && (await recognise(table))
     if (reader) await table.prefetchRow(row, reader.loadedFields, PREFETCH_BYTES)
   }
 
   /** The same local files have longer paths when dropped as a folder than when picked one by one. */
   filesAt(path: string): number[] {
-    const exact = this.files.findIndex((file) => file.path === path)
-    const bare = (full: string): string => full.replace(/^.*\/| \(\d+\)$/g, '')
-    const alike = [...this.files.keys()].filter((file) => file !== exact && bare(this.files[file]!.path) === bare(path))
-    return exact >= 0 ? [exact, ...alike] : alike
+    const exact = this.units.findIndex((unit) => unit.path === path)
+    const bare = (full: string): string => baseName(full).replace(/ \(\d+\)$/, '')
+    const alike = [...this.units.keys()].filter((file) => file !== exact && bare(this.units[file]!.path) === bare(path))
+    return exact >= 0 ? [exact, ...alike.filter((file) => !this.units[file]!.gathered)] : alike
   }
 
-  async bytes(file: number, signal: AbortSignal, background = false): Promise<Bytes> {
-    const { source } = this.files[file]!
-    const context: ReadContext = { signal, background, onBytes: this.events.onBytes }
-    const { size } = await source.open(context)
-    const read = (start: number, end: number): Promise<Uint8Array> => this.ranges.read(source, start, end, context)
-    return {
-      size,
-      read: background ? (start, end) => this.requests.add(() => read(start, end), { priority: -file }) : read,
+  bytes(file: number, signal: AbortSignal, background = false): Promise<Bytes> {
+    return this.access.open(this.units[file]!, signal, background ? -file : undefined)
+  }
+
+  /** Undefined for Parquet, whose pages the episode's worker reads itself. */
+  async record({ file, row }: RowAddress, signal: AbortSignal): Promise<StoredRecord | undefined> {
+    if (!this.indexed.has(file) && (await this.isParquet(file, signal))) return undefined
+    const unit = this.units[file]!
+    const index = (await this.whenIndexed(file)).records
+    if (!index) return undefined
+    if (2 * row >= index.locators.length) {
+      throw new UserError(`${unit.path} has no row ${row + 1}.`, 'Pick a row from the table.')
     }
+    const at = locatorOf(index.locators, row)
+    // What is kept for the next row must outlive this one's signal.
+    const open = (): Promise<Bytes> => this.bytes(file, index.isUnpacked ? new AbortController().signal : signal)
+    const records = this.reopened.get(file) ?? (await reopenRecords(unit, open, this.folder, index.isUnpacked))
+    if (!records.readStored) this.reopened.set(file, records)
+    return { content: (await records.readStored?.(at))?.slice() ?? (await records.read(at)), fields: index.fields }
   }
 
-  private async table(file: number, signal: AbortSignal, background = false): Promise<RowTable> {
-    return openParquet(this.files[file]!.path, await this.bytes(file, signal, background))
+  private async isParquet(file: number, signal: AbortSignal): Promise<boolean> {
+    return !this.units[file]!.gathered && endsAsParquet(await this.bytes(file, signal))
+  }
+
+  private async parquet(file: number, signal: AbortSignal, background = false): Promise<RowTable | undefined> {
+    if (!(await this.isParquet(file, signal))) return undefined
+    return openParquet(this.units[file]!.path, await this.bytes(file, signal, background))
+  }
+
+  /** A file that someone is waiting for goes to the front. */
+  private async whenIndexed(file: number): Promise<Indexed> {
+    if (this.waiting.has(file)) this.indexing.setPriority(String(file), 1)
+    await this.underWay.get(file)
+    const indexed = this.indexed.get(file)
+    if (!indexed) throw new UserError(`${this.units[file]!.path} has not been read.`, 'Retry or resume the dataset.')
+    return indexed
   }
 
   private async indexFile(file: number, signal: AbortSignal): Promise<void> {
+    this.waiting.delete(file)
     if (signal.aborted) return
     try {
-      const {
-        slim: { ids, ...slim },
-        size,
-      } = await this.slimOf(file, signal)
-      this.ids.set(file, slim.format === undefined ? [] : ids)
-      this.events.onFile(file, { slim, size })
+      const read = await this.slimOf(file, signal)
+      if (!read) return this.skip(file)
+      const { ids, records, ...slim } = read.slim
+      const mayBeClaimed = !read.isSelfContained && !this.units[file]!.gathered
+      this.indexed.set(file, { ids: slim.format === undefined ? [] : ids, records, claims: slim.claims, mayBeClaimed })
+      this.onFile(file, { slim, size: read.size })
     } catch (error) {
-      if (!signal.aborted) this.events.onFile(file, { trouble: troubleOf(error) })
+      if (signal.aborted) return
+      if (this.units[file]!.isStray) this.skip(file)
+      else this.onFile(file, { trouble: troubleOf(error) })
     }
+  }
+
+  private skip(file: number): void {
+    this.indexed.set(file, NO_ROWS)
+    this.onFile(file, {})
   }
 
   private save(): Promise<void> {
@@ -141,29 +205,37 @@ export class DatasetReader {
     return this.cache.put(copies)
   }
 
-  private async slimOf(file: number, signal: AbortSignal): Promise<{ slim: SlimWithIds; size: number }> {
-    const { source } = this.files[file]!
-    const { cacheKey } = source
+  /** Undefined for a side file. */
+  private async slimOf(
+    file: number,
+    signal: AbortSignal,
+  ): Promise<{ slim: IndexedSlim; size?: number; isSelfContained: boolean } | undefined> {
+    const unit = this.units[file]!
+    const { source } = unit
+    const cacheKey = unit.gathered ? undefined : source.cacheKey
     // The first file's rows are the first on screen.
     const background = file > 0
-    const context: ReadContext = { signal, background, onBytes: this.events.onBytes }
-    const options = { skim: this.files.length <= MOST_SKIMMED_FILES }
+    const context = this.access.context(signal, background)
     const cached = cacheKey === undefined ? undefined : await this.cache.get(cacheKey)
     if (cached?.recipe === CODE_VERSION && (await source.isStill(cached.version, context))) {
-      return { slim: cached.slim, size: cached.version.size }
+      return { slim: cached.slim, size: cached.version.size, isSelfContained: true }
     }
-    const slim = await slimDown(await this.table(file, signal, background), options)
+    const opened = await openUnit(unit, () => this.bytes(file, signal, background), this.folder)
+    if (this.units.length > 1 && (await isSideFile(unit, opened))) return undefined
+    const slim = await slimDown(opened, { skim: this.units.length <= MOST_SKIMMED_FILES })
+    const { isSelfContained } = opened
+    if (unit.gathered) return { slim, isSelfContained }
     const version = await source.open(context)
-    if (cacheKey !== undefined && version.validator !== undefined) {
+    if (cacheKey !== undefined && version.validator !== undefined && isSelfContained) {
       this.unsaved.set(cacheKey, { version, recipe: CODE_VERSION, slim })
       if (this.unsaved.size >= SAVED_AT_ONCE) void this.save()
     }
-    return { slim, size: version.size }
+    return { slim, size: version.size, isSelfContained }
   }
 
   private async idAt(file: number, row: number, signal: AbortSignal): Promise<string | undefined> {
-    if (this.ids.has(file)) return this.ids.get(file)![row]
-    const table = await this.table(file, signal)
+    const table = this.indexed.has(file) ? undefined : await this.parquet(file, signal)
+    if (!table) return (await this.whenIndexed(file)).ids[row]
     const reader = await recognise(table)
     if (!reader) return undefined
     const column = reader.roles.id

@@ -1,8 +1,9 @@
 import { create } from 'zustand'
 import type { Trouble } from '../../lib/user-error.ts'
 import type { Subset } from '../../model/subset.ts'
+import type { Faults } from '../../reading/open-unit.ts'
 import type { LocalName } from '../../url/local-source.ts'
-import type { FileInfo, TablePlan, TableRow } from './tables.ts'
+import type { FileInfo, TablePlan, TableRow } from '../../reading/tables.ts'
 
 export interface Table extends Omit<TablePlan, 'shards'> {
   /** The dataset's. */
@@ -15,6 +16,7 @@ export interface Table extends Omit<TablePlan, 'shards'> {
 export interface FileState extends FileInfo {
   isRead: boolean
   trouble?: Trouble
+  faults?: Faults
 }
 
 export interface DatasetState {
@@ -62,5 +64,5 @@ export function tableNamed({ tables, phase }: DatasetState, name: string | undef
 
 /** Whether counts and charts leave out files, or whole sources, that belong to the dataset. */
 export function isPartial({ files, troubles }: DatasetState): boolean {
-  return troubles.length > 0 || files.some((file) => !file.isRead)
+  return troubles.length > 0 || files.some((file) => !file.isRead || file.faults?.count)
 }

@@ -4,13 +4,15 @@ import { isSwitchedOff, subsetsOf, type Subset } from '../../model/subset.ts'
 import type { Place } from '../../model/table.ts'
 import type { Bytes } from '../../sources/byte-source.ts'
 import type { HubAccess } from '../../sources/hub/endpoints.ts'
-import type { Listing } from '../../sources/listing.ts'
+import { holdsNoData, type Listing } from '../../sources/listing.ts'
 import { listLocal } from '../../sources/list-local.ts'
 import { listRemote } from '../../sources/list-remote.ts'
 import type { LocalSet } from '../../sources/local-files.ts'
-import { DatasetReader, type FileOutcome, type RowAddress } from './dataset-reader.ts'
+import { planUnits } from '../../reading/units.ts'
+import { DatasetReader, type FileOutcome, type RowAddress, type StoredRecord } from './dataset-reader.ts'
+import { FileAccess } from './file-access.ts'
 import { SlimCache } from './slim-cache.ts'
-import type { FileInfo } from './tables.ts'
+import type { FileInfo } from '../../reading/tables.ts'
 
 // One of these workers serves one dataset, and makes all its requests.
 
@@ -27,7 +29,10 @@ export interface DatasetSummary extends Omit<Listing, 'files'> {
 export type DatasetEvent = { file: number; outcome: FileOutcome } | { bytesRead: number } | { settled: true }
 
 /** What an episode's worker gets over its port. */
-export type BytesApi = Pick<Bytes, 'read'>
+export interface RowApi extends Pick<Bytes, 'read'> {
+  /** A Parquet file's size, or else the row itself. */
+  open(): Promise<{ size: number } | StoredRecord>
+}
 
 const PROGRESS_INTERVAL_MS = 250
 
@@ -53,7 +58,8 @@ function signalOf(job: number): AbortSignal {
 const api = {
   async open(request: DatasetRequest, events: MessagePort): Promise<DatasetSummary> {
     emit = (event) => events.postMessage(event)
-    const context = { signal: new AbortController().signal, background: false, onBytes }
+    const access = new FileAccess(onBytes)
+    const context = access.context()
     const listing =
       'local' in request ? await listLocal(request.local) : await listRemote(request.sources, { ...request, context })
     const files = listing.files.filter((file) => !isSwitchedOff(file, request.off))
@@ -63,9 +69,20 @@ const api = {
         'Open the dataset again, without "off" in the link.',
       )
     }
-    reader = new DatasetReader(files, new SlimCache(), { onBytes, onFile: (file, outcome) => emit({ file, outcome }) })
+    const planned = await planUnits(files, (file) => access.open(file))
+    if (planned.units.length === 0) throw holdsNoData(listing.title)
+    reader = new DatasetReader(planned, access, new SlimCache(), (file, outcome) => emit({ file, outcome }))
     api.index()
-    return { ...listing, subsets: subsetsOf(listing.files), files: files.map(({ source: _source, ...info }) => info) }
+    return {
+      ...listing,
+      subsets: subsetsOf(listing.files),
+      files: planned.units.map(({ path, config, split, size, gathered }) => ({
+        path,
+        config,
+        split,
+        size: gathered ? undefined : size,
+      })),
+    }
   },
 
   index(): void {
@@ -80,19 +97,24 @@ const api = {
     return hint && file !== undefined ? { file, row: hint.row } : undefined
   },
 
-  /** Serves a file's bytes on a port until the job ends, and gives its size. */
-  async serve(job: number, file: number, port: MessagePort): Promise<number> {
+  /** Serves one row on a port until the job ends. */
+  serve(job: number, address: RowAddress, port: MessagePort): void {
     const signal = signalOf(job)
-    const bytes = await reader.bytes(file, signal)
+    let bytes: Bytes
     signal.addEventListener('abort', () => port.close())
-    const served: BytesApi = {
+    const served: RowApi = {
+      async open() {
+        const record = await reader.record(address, signal)
+        if (record) return transfer(record, record.content instanceof Uint8Array ? [record.content.buffer] : [])
+        bytes = await reader.bytes(address.file, signal)
+        return { size: bytes.size }
+      },
       async read(start, end) {
         const copy = (await bytes.read(start, end)).slice()
         return transfer(copy, [copy.buffer])
       },
     }
     expose(served, port)
-    return bytes.size
   },
 
   prefetch: (address: RowAddress): Promise<void> => reader.prefetch(address),

@@ -1,12 +1,13 @@
 import { transfer } from '../../lib/rpc.ts'
 import { troubleOf } from '../../lib/user-error.ts'
 import { WorkerClient } from '../../lib/worker-client.ts'
-import { rowKey, splitKey } from '../../model/table.ts'
+import { rowKey, splitKey, type RoleChoices } from '../../model/table.ts'
+import { holdsNoData } from '../../sources/listing.ts'
 import { engine } from '../engine-instance.ts'
-import { useDataset, type DatasetState } from './dataset-store.ts'
+import { useDataset, type DatasetState, type FileState } from './dataset-store.ts'
 import type { DatasetApi, DatasetEvent, DatasetRequest, DatasetSummary } from './dataset.worker.ts'
 import { TableLoader } from './table-loader.ts'
-import { planTables, previewOf, type Shard, type TablePlan } from './tables.ts'
+import { planTables, previewOf, type Shard, type TablePlan } from '../../reading/tables.ts'
 
 /** Each load makes every view query again, so shards that arrive close together go in together. */
 const LOAD_PAUSE_MS = 600
@@ -23,6 +24,8 @@ export class OpenDataset {
   readonly listed: Promise<DatasetSummary>
   private readonly events = new MessageChannel()
   private readonly shards: Shard[] = []
+  private readonly sideFiles = new Set<number>()
+  private roles: RoleChoices
   private summary: DatasetSummary | undefined
   private isReading = true
   private isClosed = false
@@ -30,7 +33,8 @@ export class OpenDataset {
   private loadedCount = 0
   private endPause: (() => void) | undefined
 
-  constructor(request: DatasetRequest) {
+  constructor(request: DatasetRequest, roles: RoleChoices) {
+    this.roles = roles
     const { port1, port2 } = this.events
     void loader.load([]).catch(() => {})
     port1.addEventListener('message', ({ data }: MessageEvent<DatasetEvent>) => this.receive(data))
@@ -62,6 +66,12 @@ export class OpenDataset {
     const files = useDataset.getState().files.map((file) => ({ ...file, trouble: undefined }))
     this.update({ phase: 'indexing', files })
     this.worker.call((api) => api.index()).catch((error: unknown) => this.fail(error))
+  }
+
+  chooseRoles(roles: RoleChoices): void {
+    this.roles = roles
+    // Roles change no row, so DuckDB's tables stand.
+    if (this.loadedCount > 0) this.publish(this.loadedCount, ++revisions)
   }
 
   prefetch(key: number): void {
@@ -97,9 +107,17 @@ export class OpenDataset {
       const { files } = useDataset.getState()
       this.update({ files: files.with(event.file, { ...files[event.file]!, trouble: event.outcome.trouble }) })
     } else {
-      this.shards.push({ ...this.summary!.files[event.file]!, ...event.outcome, file: event.file })
-      if (this.loadedCount === 0 && !useDataset.getState().tables.some((table) => table.format !== undefined)) {
-        this.publish(planTables(this.shards, this.summary!.roles), undefined)
+      const { slim, size } = event.outcome
+      if (slim) this.shards.push({ ...this.summary!.files[event.file]!, slim, size, file: event.file })
+      else this.sideFiles.add(event.file)
+      const isFirstOfInterest = this.shards.length === 1 || slim?.format !== undefined
+      if (
+        slim &&
+        isFirstOfInterest &&
+        this.loadedCount === 0 &&
+        !useDataset.getState().tables.some((table) => table.format !== undefined)
+      ) {
+        this.publish(this.shards.length, undefined)
       }
     }
     this.loadArrivals().catch((error: unknown) => this.fail(error))
@@ -112,26 +130,38 @@ export class OpenDataset {
     await engine.execute([], [])
     while (this.loadedCount < this.shards.length && !this.isClosed) {
       const count = this.shards.length
-      const plans = planTables(this.shards, this.summary!.roles)
-      await loader.load(plans)
+      await loader.load(this.plan(count))
       this.loadedCount = count
-      this.publish(plans, ++revisions)
+      this.publish(count, ++revisions)
       if (this.isReading) await new Promise<void>((resolve) => setTimeout((this.endPause = resolve), LOAD_PAUSE_MS))
     }
     this.isLoading = false
-    if (!this.isReading) this.update({ phase: 'settled' })
+    if (this.isReading) return
+    const files = this.fileStates(this.loadedCount)
+    const isEmpty = this.shards.length === 0 && files.every((file) => file.isRead)
+    this.update({ phase: 'settled', files, ...(isEmpty && { failure: holdsNoData(this.summary!.title).trouble }) })
   }
 
-  private publish(plans: TablePlan[], revision: number | undefined): void {
-    const sizes = new Map(plans.flatMap((plan) => plan.shards).map(({ file, size }) => [file, size]))
+  private plan(shardCount: number): TablePlan[] {
+    return planTables(this.shards.slice(0, shardCount), this.summary!.roles, this.roles)
+  }
+
+  private fileStates(shardCount: number): FileState[] {
+    const shards = new Map(this.shards.slice(0, shardCount).map((shard) => [shard.file, shard]))
+    return useDataset.getState().files.map((file, index) => {
+      const shard = shards.get(index)
+      if (file.isRead || !(shard || this.sideFiles.has(index))) return file
+      return { ...file, isRead: true, ...(shard && { size: shard.size, faults: shard.slim.faults }) }
+    })
+  }
+
+  private publish(shardCount: number, revision: number | undefined): void {
     this.update({
-      tables: plans.map((plan) => {
+      tables: this.plan(shardCount).map((plan) => {
         const { shards: _shards, ...table } = plan
         return { ...table, serial: useDataset.getState().serial, revision, preview: previewOf(plan) }
       }),
-      files: useDataset
-        .getState()
-        .files.map((file, index) => (sizes.has(index) ? { ...file, size: sizes.get(index), isRead: true } : file)),
+      files: this.fileStates(shardCount),
     })
   }
 }

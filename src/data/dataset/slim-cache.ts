@@ -1,12 +1,12 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb'
 import type { FileVersion } from '../../sources/byte-source.ts'
-import type { SlimWithIds } from './slim.ts'
+import type { IndexedSlim } from '../../reading/slim.ts'
 
 export interface CachedSlim {
   version: FileVersion
   /** Names the code that made it. Another release reads the file again. */
   recipe: string
-  slim: SlimWithIds
+  slim: IndexedSlim
 }
 
 interface Schema extends DBSchema {
@@ -93,6 +93,12 @@ async function open(): Promise<IDBPDatabase<Schema> | undefined> {
   ])
 }
 
-function sizeOf({ slim: { parquet, ids, preview, columns } }: CachedSlim): number {
-  return parquet.length + ids.join('').length + preview.join().length + JSON.stringify(columns).length
+function sizeOf({ slim: { parquet, ids, preview, columns, records } }: CachedSlim): number {
+  return (
+    parquet.length +
+    (records?.locators.byteLength ?? 0) +
+    ids.join('').length +
+    preview.join().length +
+    JSON.stringify(columns).length
+  )
 }

@@ -6,12 +6,12 @@ import {
   insertStatement,
   slimFileName,
 } from '../../sql/ingest.ts'
-import { constantsOf, type Shard, type TablePlan } from './tables.ts'
+import type { PlannedShard, TablePlan } from '../../reading/tables.ts'
 
 /** Keeps DuckDB's tables equal to a plan, copying in only the shards that are new. */
 export class TableLoader {
   private readonly engine: Pick<Engine, 'execute'>
-  private loaded = new Map<string, { definition: string; files: number[] }>()
+  private loaded = new Map<string, { definition: string; shapes: Map<number, string> }>()
 
   constructor(engine: Pick<Engine, 'execute'>) {
     this.engine = engine
@@ -25,33 +25,37 @@ export class TableLoader {
     const files: [string, Uint8Array][] = []
     for (const plan of plans) {
       const definition = createTableStatement(plan)
-      const wanted = new Set(plan.shards.map(({ file }) => file))
+      const shapes = new Map(plan.shards.map((shard) => [shard.file, shapeOf(shard)]))
       const known = previous.get(plan.name)
-      const canExtend = known?.definition === definition && known.files.every((file) => wanted.has(file))
-      const present = new Set(canExtend ? known.files : [])
+      const canExtend =
+        known?.definition === definition && [...known.shapes].every(([file, shape]) => shapes.get(file) === shape)
       if (!canExtend) statements.push(definition)
-      const alike = new Map<string, Shard[]>()
-      for (const shard of plan.shards.filter(({ file, slim }) => !present.has(file) && slim.rowCount > 0)) {
+      const alike = new Map<string, PlannedShard[]>()
+      for (const shard of plan.shards) {
+        if (shard.slim.rowCount === 0 || (canExtend && known.shapes.has(shard.file))) continue
         files.push([slimFileName(shard.file), shard.slim.parquet])
-        const shape = JSON.stringify([
-          shard.slim.columns,
-          constantsOf(shard),
-          canInsertTogether(shard.slim.columns) || shard.file,
-        ])
-        alike.set(shape, [...(alike.get(shape) ?? []), shard])
+        const shape = shapes.get(shard.file)!
+        ;(alike.get(shape) ?? alike.set(shape, []).get(shape)!).push(shard)
       }
       for (const shards of alike.values()) {
+        const { slim, constants, aliases } = shards[0]!
         statements.push(
           insertStatement(
             plan.name,
             shards.map(({ file }) => file),
-            shards[0]!.slim.columns,
-            constantsOf(shards[0]!),
+            slim.columns,
+            constants,
+            aliases,
           ),
         )
       }
-      this.loaded.set(plan.name, { definition, files: [...wanted] })
+      this.loaded.set(plan.name, { definition, shapes })
     }
     return statements.length > 0 ? this.engine.execute(statements, files) : Promise.resolve()
   }
+}
+
+/** Equal for shards that one statement can copy in. */
+function shapeOf({ file, slim, constants, aliases }: PlannedShard): string {
+  return JSON.stringify([slim.columns, constants, aliases, canInsertTogether(slim.columns) || file])
 }

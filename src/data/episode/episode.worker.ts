@@ -1,22 +1,40 @@
 import { expose, wrap } from '../../lib/rpc.ts'
-import { openParquet } from '../../sources/parquet/parquet-table.ts'
-import type { BytesApi } from '../dataset/dataset.worker.ts'
+import { sizeOf } from '../../model/column-collector.ts'
+import { tableOfRecord } from '../../model/record-table.ts'
+import type { RowTable } from '../../model/table.ts'
+import { openContainer } from '../../sources/container.ts'
+import { recordOf } from '../../sources/text/json-records.ts'
+import { decodeJson } from '../../sources/text/utf8.ts'
+import type { RowApi } from '../dataset/dataset.worker.ts'
 import { RowSession } from './row-session.ts'
 
 let session: RowSession | undefined
 let bytesRead = 0
 
 const api = {
-  async open(name: string, size: number, row: number, port: MessagePort): Promise<void> {
-    const remote = wrap<BytesApi>(port)
-    const read = (start: number, end: number): Promise<Uint8Array> => {
-      bytesRead += end - start
-      return remote.read(start, end)
-    }
+  async open(name: string, row: number, port: MessagePort): Promise<void> {
     session?.close()
     session = undefined
     bytesRead = 0
-    session = new RowSession(await openParquet(name, { size, read }), row)
+    const remote = wrap<RowApi>(port)
+    const opened = await remote.open()
+    if ('size' in opened) {
+      const read = (start: number, end: number): Promise<Uint8Array> => {
+        bytesRead += end - start
+        return remote.read(start, end)
+      }
+      const { table } = (await openContainer(name, { size: opened.size, read })) as { table: RowTable }
+      session = new RowSession(table, row)
+    } else {
+      const { content, fields } = opened
+      const table = tableOfRecord(
+        name,
+        content instanceof Uint8Array ? recordOf(decodeJson(name, content)) : content,
+        fields,
+      )
+      bytesRead = content instanceof Uint8Array ? content.length : sizeOf(content)
+      session = new RowSession(table, 0)
+    }
   },
 
   get session(): RowSession {

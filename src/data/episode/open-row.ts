@@ -45,14 +45,14 @@ export class OpenRow {
     const { file, row } = address
     const { path } = files[file]!
     const { port1, port2 } = new MessageChannel()
-    const size = await this.dataset.worker.call((api) => api.serve(this.job, file, transfer(port1, [port1])))
+    await this.dataset.worker.call((api) => api.serve(this.job, address, transfer(port1, [port1])))
     this.throwIfClosed()
-    await this.worker.call((api) => api.open(path, size, row, transfer(port2, [port2])))
+    await this.worker.call((api) => api.open(path, row, transfer(port2, [port2])))
     return { key: rowKey(file, row), place: { path, row } }
   }
 
-  async outline(): Promise<Outline> {
-    const outline = await this.ask((session) => session.outline())
+  async outline(id: string): Promise<Outline> {
+    const outline = await this.ask((session) => session.outline(id))
     this.isSmall =
       (await this.worker.call((api) => api.bytesRead())) < REUSABLE_AFTER_BYTES && outline.turns.count < 2000
     if (!this.isSmall) warmEpisodeWorker()

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache'
+import { loadEpisode } from '../../formats/adapter.ts'
 import { recognise } from '../../formats/registry.ts'
 import { toJson } from '../../lib/json.ts'
 import type { StyledText } from '../../lib/terminal.ts'
@@ -37,10 +38,11 @@ export class RowSession {
     this.row = row
   }
 
-  async outline(): Promise<Outline> {
+  /** A row taken out of its file can't work out an id that it doesn't hold, so it is told. */
+  async outline(id: string): Promise<Outline> {
     const reader = await recognise(this.table)
     if (!reader) throw new UserError(`${this.table.name} holds no episodes.`, 'Read the raw row.', 'raw-row')
-    this.episode = await reader.load(this.row)
+    this.episode = { ...(await loadEpisode(this.table, reader, this.row)), id }
     return outlineOf(this.episode)
   }
 

@@ -54,7 +54,7 @@ export class RowSlot {
     }
     try {
       update(await row.attach(id, hint))
-      if (id !== undefined) update({ outline: await row.outline() })
+      if (id !== undefined) update({ outline: await row.outline(id) })
     } catch (error) {
       update({ trouble: troubleOf(error) })
     }

@@ -10,7 +10,7 @@ import {
 } from '@tanstack/react-table'
 import { useMemo } from 'react'
 import type { Table } from '../../data/dataset/dataset-store.ts'
-import type { TableRow } from '../../data/dataset/tables.ts'
+import type { TableRow } from '../../reading/tables.ts'
 import type { Column } from '../../model/table.ts'
 import { usePreferences, type ColumnChoices } from '../../state/preferences.ts'
 import { cellText } from './cell-text.ts'

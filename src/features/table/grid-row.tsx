@@ -1,7 +1,7 @@
 import clsx from 'clsx'
 import { memo, type ReactNode } from 'react'
 import type { Roles } from '../../model/table.ts'
-import type { TableRow } from '../../data/dataset/tables.ts'
+import type { TableRow } from '../../reading/tables.ts'
 import { LinkTo } from '../../state/link-to.tsx'
 import { cellText, isRightAligned } from './cell-text.ts'
 import type { ShownColumn } from './column-layout.ts'

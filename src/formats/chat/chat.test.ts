@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { parquetOf, tableOf } from '../../../testing/fixtures.ts'
+import { loadEpisode } from '../adapter.ts'
 import { recognise } from '../registry.ts'
 import { readConversation } from './conversation.ts'
 
@@ -61,7 +62,7 @@ test('a conversation is found under any column name, past an empty first row', a
       { log: JSON.stringify(hello), Reward: 1 },
     ]),
   )
-  const episode = await (await recognise(table)).load(1)
+  const episode = await loadEpisode(table, await recognise(table), 1)
   expect(episode).toMatchObject({
     id: `${table.tag}-2`,
     score: 1,

@@ -1,100 +1,92 @@
+import { imagesIn } from '../../lib/images.ts'
 import { unwrapJson, type JsonObject } from '../../lib/json.ts'
-import { asList, asNumber, asText } from '../../lib/loose.ts'
-import type { Episode } from '../../model/episode.ts'
-import type { Field, Roles, RowTable } from '../../model/table.ts'
-import { episodeId, type Adapter } from '../adapter.ts'
+import { asNumber, asText } from '../../lib/loose.ts'
+import { ColumnCollector } from '../../model/column-collector.ts'
+import type { Episode, Part } from '../../model/episode.ts'
+import { recordsOf } from '../../model/records.ts'
+import type { Roles, RowTable } from '../../model/table.ts'
+import { episodeId, fieldNames, type Adapter } from '../adapter.ts'
 import { brokenCell, requiredJson } from '../cell-json.ts'
 import { guessRoles } from '../guess-roles.ts'
-import { inferColumn, lightFields, readLightColumns, type LightColumn } from '../light-columns.ts'
-import { readConversation } from './conversation.ts'
-import { hasMessageFields, isMessage } from './message.ts'
+import { digestColumns, lightFields, readLightColumns, type LightColumn } from '../light-columns.ts'
+import { findLayout, layoutOfRecord, type Layout } from './layout.ts'
+import { messagesOfFile } from './lone-conversation.ts'
+import { readConversation, summariseConversation } from './conversation.ts'
 
 /** Past this, a summary of each conversation isn't worth the download. */
 const SKIM_STORED_BYTES = 8_000_000
 const SKIM_DECODED_BYTES = 64_000_000
-const SAMPLED_ROWS = 3
-const OPENING_CHARACTERS = 200
-const USUAL_NAMES = ['messages', 'conversations', 'conversation', 'traj', 'trajectory', 'chosen']
+const PROMPT_FIELDS = ['system', 'images', 'image']
 
 export const chat: Adapter = {
+  digest(record) {
+    const layout = layoutOfRecord(record)
+    return layout && summarise(record, layout)
+  },
+
+  async unpack({ table }) {
+    const messages = table && (await messagesOfFile(table))
+    return messages && { records: recordsOf([{ messages }]), isSelfContained: true }
+  },
+
   async recognise(table) {
-    const field = await findConversation(table)
-    if (!field) return undefined
-    const light = lightFields(table, [field.name])
+    const layout = await findLayout(table)
+    if (!layout) return undefined
+    const spoken = table.fields.filter(({ name }) => name === layout.prompt || name === layout.messages)
+    const spokenNames = spoken.map(({ name }) => name)
+    const light = lightFields(table, spokenNames)
     const roles = guessRoles(light)
     const described = [roles.id, roles.score, roles.problem, roles.step, ...(roles.run ?? [])]
-    const loadedFields = [...new Set([field.name, ...described.filter((name) => name !== undefined)])]
-    const isCheap = field.storedBytes <= SKIM_STORED_BYTES && field.decodedBytes <= SKIM_DECODED_BYTES
+    const wanted = new Set([...spokenNames, ...described, ...PROMPT_FIELDS])
+    const isCheap = spoken.every(
+      (field) => field.storedBytes <= SKIM_STORED_BYTES && field.decodedBytes <= SKIM_DECODED_BYTES,
+    )
     return {
       format: 'chat',
       roles,
-      loadedFields,
+      loadedFields: fieldNames(table).filter((name) => wanted.has(name)),
       async index({ skim }) {
         const [stored, summaries] = await Promise.all([
           readLightColumns(table, light),
-          skim && isCheap ? summarise(table, field) : [],
+          table.digests ? digestColumns(table) : skim && isCheap ? skimmed(table, spokenNames, layout) : [],
         ])
         return [...stored, ...summaries.filter(({ name }) => !stored.some((column) => column.name === name))]
       },
-      load: async (row) => toEpisode(table, row, await table.readRow(row, loadedFields), field.name, roles),
+      toEpisode: (record, row) => toEpisode(episodeId(table, row, record[roles.id ?? '']), record, layout, roles),
     }
   },
 }
 
-async function findConversation(table: RowTable): Promise<Field | undefined> {
-  const rank = ({ name }: Field): number => (USUAL_NAMES.includes(name.toLowerCase()) ? 0 : 1)
-  // A `prompt` list with no replies beside it is a set of questions, not of episodes.
-  const candidates = table.fields
-    .filter(({ name }) => name.toLowerCase() !== 'prompt')
-    .toSorted((a, b) => rank(a) - rank(b))
-  const declared = candidates.find((field) => hasMessageFields(field.members))
-  if (declared) return declared
+/** A prompt or a completion may be plain text. */
+function messagesOf(cell: unknown, role: string): unknown[] {
+  const value = unwrapJson(cell)
+  const isList = Array.isArray(value) && (typeof cell !== 'string' || value.some((item) => typeof item === 'object'))
+  return isList ? value : cell == null ? [] : [{ role, content: cell }]
+}
 
-  let unknown = candidates.filter(
-    (field) => field.kind === 'text' || (field.kind === 'nested' && !field.members.length),
-  )
-  for (let row = 0; row < Math.min(table.rowCount, SAMPLED_ROWS) && unknown.length > 0; row++) {
-    const sample = await table.readRow(
-      row,
-      unknown.map((field) => field.name),
-    )
-    const found = unknown.find(({ name }) => isMessage(unwrapJson(asList(unwrapJson(sample[name]))[0])))
-    if (found) return found
-    // An empty or broken cell says nothing about its column.
-    unknown = unknown.filter(({ name }) => /^\s*(\[|$)/.test(asText(sample[name]) ?? ''))
+function summarise(record: JsonObject, { prompt, messages }: Layout): JsonObject {
+  if (prompt !== undefined) {
+    return summariseConversation(messagesOf(record[messages], 'assistant'), messagesOf(record[prompt], 'user'))
   }
-  return undefined
+  const list = unwrapJson(record[messages])
+  return Array.isArray(list) ? summariseConversation(list) : {}
 }
 
-async function summarise(table: RowTable, field: Field): Promise<LightColumn[]> {
-  const [cells] = await table.readColumns([field.name])
-  const summaries = cells!.map((cell) => {
-    const messages = unwrapJson(cell)
-    if (!Array.isArray(messages)) return undefined
-    const { prompt, turns } = readConversation(messages)
-    const opening = prompt.findLast((part) => part.kind === 'user')?.text.slice(0, OPENING_CHARACTERS)
-    return { turns: turns.length, opening: opening?.replace(/\s+/g, ' ').trim() }
-  })
-  return [
-    {
-      ...inferColumn(
-        'n_turns',
-        summaries.map((summary) => summary?.turns),
-      ),
-      kind: 'integer',
-    },
-    inferColumn(
-      'prompt_start',
-      summaries.map((summary) => summary?.opening),
-    ),
-  ]
+async function skimmed(table: RowTable, names: string[], layout: Layout): Promise<LightColumn[]> {
+  const summaries = new ColumnCollector()
+  for await (const record of table.scan(names)) summaries.add(summarise(record, layout))
+  return digestColumns({ digests: summaries.allValues() })
 }
 
-function toEpisode(table: RowTable, row: number, record: JsonObject, column: string, roles: Roles): Episode {
+function toEpisode(id: string, record: JsonObject, layout: Layout, roles: Roles): Episode {
   const valueOf = (name: string | undefined): unknown => (name === undefined ? undefined : record[name])
-  const id = episodeId(table, row, valueOf(roles.id))
-  const messages = requiredJson(id, column, record[column])
-  if (!Array.isArray(messages)) throw brokenCell(id, column, 'is not a list of messages')
+  const cell = record[layout.messages]
+  const messages = layout.prompt === undefined ? requiredJson(id, layout.messages, cell) : messagesOf(cell, 'assistant')
+  if (!Array.isArray(messages)) throw brokenCell(id, layout.messages, 'is not a list of messages')
+  const { prompt, turns } = readConversation(messages)
+  // Replies inside a prompt are examples or history, not turns.
+  const given = readConversation(messagesOf(valueOf(layout.prompt), 'user'))
+  const images = imagesIn([record.images, record.image])
   const score = valueOf(roles.score)
   const labelled = (label: string, name: string | undefined): string[] =>
     valueOf(name) == null ? [] : [label + asText(valueOf(name))]
@@ -104,7 +96,14 @@ function toEpisode(table: RowTable, row: number, record: JsonObject, column: str
     score:
       roles.score === undefined ? undefined : (asNumber(typeof score === 'boolean' ? Number(score) : score) ?? null),
     agents: [{ name: 'assistant' }],
-    ...readConversation(messages),
+    prompt: [
+      ...(record.system ? [{ kind: 'system', text: asText(record.system)! } satisfies Part] : []),
+      ...given.prompt,
+      ...given.turns.flatMap((turn) => turn.parts),
+      ...prompt,
+      ...(images.length > 0 ? [{ kind: 'user', text: '', images } satisfies Part] : []),
+    ],
+    turns,
     submissions: [],
     warnings: [],
   }

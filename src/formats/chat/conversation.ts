@@ -1,94 +1,84 @@
-import { isObject, toJson, unwrapJson } from '../../lib/json.ts'
-import { asText } from '../../lib/loose.ts'
+import { unwrapJson } from '../../lib/json.ts'
 import type { Part, Turn } from '../../model/episode.ts'
-import { splitReasoning } from '../reasoning.ts'
-import { readCall, readMessage, type Message, type ToolCall } from './message.ts'
+import { readMessage, speakerOf, type Message, type ToolResult } from './message.ts'
+import { readReply, type Reply } from './reply.ts'
+import { isCommandReport, outputPart } from './result.ts'
 
-const SHELL_TOOLS = /^(bash|shell|sh|terminal|execute_bash|run_command)$/i
-
-/** A call that is waiting for its result. */
-interface OpenCall {
-  id?: string
-  part: Part
-  /** Written in the reply's text, so its result comes back as a user message. */
-  inline: boolean
+export interface Conversation {
+  prompt: Part[]
+  turns: ChatTurn[]
 }
 
+/** Its raw form is its messages, the reply first. */
+export interface ChatTurn extends Turn {
+  raw: unknown[]
+}
+
+const OPENING_CHARACTERS = 200
+
 /** Each reply begins a turn, which also takes everything up to the next reply. What precedes the first is the prompt. */
-export function readConversation(stored: unknown[]): { prompt: Part[]; turns: Turn[] } {
+export function readConversation(stored: unknown[], runsFences = false): Conversation {
+  const records = stored.map(unwrapJson)
+  const messages = records.map(readMessage)
   const prompt: Part[] = []
-  const turns: Turn[] = []
-  let parts = prompt
-  let raw: unknown[] = []
-  let open: OpenCall[] = []
+  const turns: ChatTurn[] = []
+  let reply: Reply = { parts: prompt, open: [], isBatch: false }
 
-  const addResult = (text: string, callId: string | undefined): void => {
-    const named = open.find((call) => callId !== undefined && call.id === callId)
-    const call = named ?? open.find((candidate) => callId === undefined || candidate.id === undefined)
-    open = open.filter((other) => other !== call)
+  const addResult = (result: ToolResult): void => {
+    const { parts, open } = reply
+    const named = open.find((call) => result.callId !== undefined && call.id === result.callId)
+    const call = named ?? open.find((candidate) => result.callId === undefined || candidate.id === undefined)
     // One unnamed result may answer several calls, so it can't be put under the first.
-    const position = call && (named || !call.inline) ? parts.indexOf(call.part) + 1 : parts.length
-    parts.splice(position, 0, { kind: 'output', text })
+    const isShared = !named && (!call || call.inline)
+    const part = outputPart(result)
+    parts.splice(isShared ? parts.length : parts.indexOf(call!.part) + 1, 0, part)
+    reply = { parts, isBatch: false, open: reply.isBatch ? [] : open.filter((other) => other !== call) }
+    const marks = turns.at(-1)?.marks
+    if ((part.exitCode || part.error) && !marks?.includes('failed')) marks?.push('failed')
   }
 
-  for (const entry of stored) {
-    const record = unwrapJson(entry)
-    const message = readMessage(record)
+  messages.forEach((message, index) => {
     if (message.speaker === 'assistant') {
-      ;({ parts, open } = readReply(message))
-      raw = []
-      turns.push({ agent: 0, number: turns.length + 1, round: turns.length + 1, parts, marks: [], raw })
+      reply = readReply(message, ranFence(messages[index + 1], runsFences))
+      const number = turns.length + 1
+      turns.push({ agent: 0, number, round: number, parts: reply.parts, marks: message.isCut ? ['cut'] : [], raw: [] })
     } else {
-      for (const result of message.results) addResult(result.text, result.callId)
-      const answersInlineCall = message.speaker === 'user' && open.some((call) => call.inline)
-      if (message.speaker === 'tool' || answersInlineCall) addResult(message.text, message.callId)
-      else if (message.text || message.results.length === 0) parts.push({ kind: message.speaker, text: message.text })
+      message.results.forEach(addResult)
+      const { speaker, text, images } = message
+      const answersInlineCall = speaker === 'user' && (reply.isBatch || reply.open.some((call) => call.inline))
+      if (speaker === 'tool' || answersInlineCall) addResult(message)
+      else if (text || images.length > 0 || message.results.length === 0) {
+        reply.parts.push({ kind: speaker, text, images: images.length > 0 ? images : undefined })
+      }
     }
-    raw.push(record)
-  }
+    turns.at(-1)?.raw.push(records[index])
+  })
   return { prompt, turns }
 }
 
-function readReply(message: Message): { parts: Part[]; open: OpenCall[] } {
-  const { reasoning, answer } = splitReasoning(message.text)
-  const parts: Part[] = []
-  const open: OpenCall[] = []
-  const addText = (kind: Part['kind'], text: string): void => {
-    if (text.trim()) parts.push({ kind, text })
-  }
-  const addCall = (call: ToolCall, inline: boolean): void => {
-    const part = commandPart(call)
-    parts.push(part)
-    open.push({ id: call.id, part, inline })
-  }
-
-  addText('reasoning', message.reasoning)
-  addText('reasoning', reasoning)
-  let copied = 0
-  for (const block of answer.matchAll(/<tool_call>((?:(?!<tool_call>).)*?)<\/tool_call>/gs)) {
-    const call = unwrapJson(block[1])
-    // A call that doesn't parse stays in the text, as the model wrote it.
-    if (!isObject(call)) continue
-    addText('message', answer.slice(copied, block.index))
-    addCall(readCall(call), true)
-    copied = block.index + block[0].length
-  }
-  addText('message', answer.slice(copied))
-  for (const call of message.calls) addCall(call, false)
-  return { parts, open }
+function ranFence(next: Message | undefined, runsFences: boolean): boolean {
+  if (next?.speaker === 'user' && isCommandReport(next.text)) return true
+  // The last command submits, and gets the submission back in place of a report.
+  return runsFences && !/^(Please always provide EXACTLY ONE|Format error)/i.test(next?.text ?? '')
 }
 
-/** Arguments are listed by name, with text as it would be typed: code inside JSON is unreadable. */
-function commandPart({ name, arguments: given }: ToolCall): Part {
-  if (!isObject(given)) return { kind: 'command', tool: name, text: asText(given) ?? '' }
-  const entries = Object.entries(given)
-  const [only] = entries
-  if (entries.length === 1 && SHELL_TOOLS.test(name) && typeof only![1] === 'string') {
-    return { kind: 'command', text: only![1] }
+/** For the table. It reads no more than it must, since it runs on every line of a large file. */
+export function summariseConversation(
+  stored: unknown[],
+  earlier: unknown[] = [],
+): { n_turns: number; prompt_start?: string } {
+  const speakers = stored.map((entry) => speakerOf(unwrapJson(entry)))
+  const firstReply = speakers.includes('assistant') ? speakers.indexOf('assistant') : stored.length
+  const asked = [...earlier, ...stored.slice(0, firstReply)]
+    .map(unwrapJson)
+    .findLast((entry) => speakerOf(entry) === 'user')
+  return {
+    n_turns: speakers.filter((speaker) => speaker === 'assistant').length,
+    prompt_start: asked === undefined ? undefined : openingOf(readMessage(asked).text),
   }
-  const lines = entries.map(([key, value]) => {
-    const text = typeof value === 'string' ? value : toJson(value)
-    return `${key}:${text.includes('\n') ? '\n' : ' '}${text}`
-  })
-  return { kind: 'command', tool: name, text: lines.join('\n') }
+}
+
+export function openingOf(text: string): string {
+  // Joined anew, since a slice would keep the whole text in memory.
+  return text.slice(0, OPENING_CHARACTERS).toWellFormed().trim().split(/\s+/).join(' ')
 }

@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest'
 import { flintParquet, flintRow, flintSubmission, flintTrace, flintTurn, tableOf } from '../../../testing/fixtures.ts'
+import { loadEpisode } from '../adapter.ts'
 import { recognise } from '../registry.ts'
 
 async function load(fields) {
-  const reader = await recognise(await tableOf(flintParquet([flintRow('e', fields)])))
-  return reader.load(0)
+  const table = await tableOf(flintParquet([flintRow('e', fields)]))
+  return loadEpisode(table, await recognise(table), 0)
 }
 
 const partsOf = async (turn) =>

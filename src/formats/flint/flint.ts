@@ -1,13 +1,11 @@
 import { isObject, unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Episode, Part } from '../../model/episode.ts'
+import type { Episode } from '../../model/episode.ts'
 import type { Roles, RowTable } from '../../model/table.ts'
-import { episodeId, type Adapter } from '../adapter.ts'
+import { episodeId, fieldNames, type Adapter } from '../adapter.ts'
 import { brokenCell, requiredJson } from '../cell-json.ts'
 import { lightFields, readLightColumns } from '../light-columns.ts'
-import { countedSubmission, readSubmissions, scoreWarnings, scoringOf } from './submissions.ts'
-import { readAgent, readTeam } from './team.ts'
-import { readTurns } from './turns.ts'
+import { episodeOfTrace } from './trace.ts'
 
 const PROMPT_FIELDS = ['system_prompt', 'first_user_messages']
 const HEAVY_FIELDS = [...PROMPT_FIELDS, 'submissions', 'trace']
@@ -47,7 +45,7 @@ const FEATURED = [
 
 export const flint: Adapter = {
   async recognise(table) {
-    const names = table.fields.map((field) => field.name)
+    const names = fieldNames(table)
     if (!names.includes('trace') || TELLTALE_FIELDS.filter((name) => names.includes(name)).length < 2) return undefined
     const loadedFields = ['id', 'run', 'rollout', 'pid', 'final_score', ...PROMPT_FIELDS, 'trace'].filter((name) =>
       names.includes(name),
@@ -61,39 +59,16 @@ export const flint: Adapter = {
       featured: FEATURED,
       loadedFields,
       index: () => readLightColumns(table, indexed, ['settings']),
-      load: (row) => loadEpisode(table, row, loadedFields),
+      toEpisode: (record, row) => toEpisode(table, record, row),
     }
   },
 }
 
-async function loadEpisode(table: RowTable, row: number, fields: string[]): Promise<Episode> {
-  const record = await table.readRow(row, fields)
+async function toEpisode(table: RowTable, record: JsonObject, row: number): Promise<Episode> {
   const id = episodeId(table, row, record.id)
   const trace = requiredJson(id, 'trace', record.trace)
   if (!isObject(trace) || !Array.isArray(trace.agents)) throw brokenCell(id, 'trace', 'has no "agents" list')
-
-  const players = trace.agents.map(asObject)
-  const agents = players.map((player, index) => readAgent(player, index, trace))
-  const turns = readTurns(players)
-  const records = await submissionRecords(table, row, trace)
-  const submissions = readSubmissions(records, agents, turns, trace)
-  const prompt = promptOf(record, agents.length)
-  const counted = countedSubmission(records)
-  const score = asNumber('final_score' in record ? record.final_score : trace.S) ?? null
-  return {
-    id,
-    facts: factsOf(record, agents.length),
-    score,
-    agents,
-    prompt,
-    statement: prompt.find(({ kind }) => kind === 'user')?.text,
-    team: readTeam(trace, agents, turns),
-    scoring: scoringOf(records, counted, trace),
-    turns,
-    submissions,
-    counted,
-    warnings: scoreWarnings(score, submissions, counted),
-  }
+  return { id, ...episodeOfTrace(trace, await submissionRecords(table, row, trace), record) }
 }
 
 /** The `submissions` column repeats the trace's and can be half its size, so it is read only to fill a gap. */
@@ -113,27 +88,4 @@ async function submissionRecords(table: RowTable, row: number, trace: JsonObject
     ...one,
     code: one.code ?? (one.step == null ? copies[index] : byIdentity.get(identity(one)))?.code,
   }))
-}
-
-function factsOf(record: JsonObject, agentCount: number): string[] {
-  const step = asNumber(record.rollout) ?? -1
-  return [
-    record.pid != null && `Problem ${asText(record.pid)}`,
-    agentCount > 1 && `team of ${agentCount}`,
-    asText(record.run),
-    step >= 0 && `step ${step}`,
-  ].filter((fact) => typeof fact === 'string')
-}
-
-function promptOf(record: JsonObject, agentCount: number): Part[] {
-  const system = asText(record.system_prompt)
-  const stored = unwrapJson(record.first_user_messages)
-  const messages = (Array.isArray(stored) ? stored : [stored]).map(asText)
-  const isShared = agentCount === 1 || new Set(messages).size === 1
-  return [
-    ...(system ? [{ kind: 'system' as const, text: system }] : []),
-    ...(isShared ? [...new Set(messages)] : messages).flatMap((text, agent): Part[] =>
-      text ? [{ kind: 'user', text, agent: isShared ? undefined : agent }] : [],
-    ),
-  ]
 }

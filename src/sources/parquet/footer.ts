@@ -1,7 +1,7 @@
 import { parquetMetadata, type FileMetaData } from 'hyparquet'
 import { formatBytes, formatCount } from '../../lib/format.ts'
 import { hash } from '../../lib/hash.ts'
-import { LIMITS } from '../../lib/limits.ts'
+import { LIMITS, pastLimit } from '../../lib/limits.ts'
 import { messageOf, UserError } from '../../lib/user-error.ts'
 import { TAIL_BYTES, type Bytes } from '../byte-source.ts'
 
@@ -16,10 +16,10 @@ const TAGGED_BYTES = 65_536
 const ascii = (bytes: Uint8Array): string => new TextDecoder('latin1').decode(bytes)
 
 export async function readFooter(name: string, bytes: Bytes): Promise<Footer> {
-  const tail = await bytes.read(Math.max(0, bytes.size - TAIL_BYTES), bytes.size)
+  const tail = await readTail(bytes)
   const magic = ascii(tail.subarray(-4))
   if (magic === 'PARE') throw new UserError(`${name} is encrypted Parquet.`, 'Write a copy without encryption.')
-  if (magic !== 'PAR1' || tail.length < 12) throw await notParquet(name, bytes)
+  if (magic !== 'PAR1' || tail.length < 12) throw cutShort(name, bytes.size)
 
   const length = new DataView(tail.buffer, tail.byteOffset).getUint32(tail.length - 8, true) + 8
   if (length > bytes.size) throw damaged(name, 'its footer claims more bytes than the file has')
@@ -41,28 +41,19 @@ export async function readFooter(name: string, bytes: Bytes): Promise<Footer> {
   return { metadata, tag: hash(footer.subarray(-TAGGED_BYTES)).slice(0, 6) }
 }
 
-async function notParquet(name: string, bytes: Bytes): Promise<UserError> {
-  if (bytes.size === 0) return new UserError(`${name} is empty (0 bytes).`, 'Download or write it again.')
-  const head = ascii(await bytes.read(0, Math.min(bytes.size, 200)))
-  if (head.startsWith('PAR1')) {
-    return new UserError(
-      `${name} is cut short: it begins as Parquet, but ends after ${formatBytes(bytes.size)} with no footer.`,
-      'Download it again, or wait until its writer has closed it.',
-    )
-  }
-  if (head.includes('version https://git-lfs')) {
-    return new UserError(
-      `${name} is a Git LFS pointer, not the data that it points to.`,
-      'Run "git lfs pull" in its repository, or download the file itself. GitHub Pages does not serve LFS files.',
-    )
-  }
-  if (/<(!doctype|html)/i.test(head)) {
-    return new UserError(
-      `${name} is a web page, not a Parquet file.`,
-      "Use the address of the file's raw download. A folder's must end with /.",
-    )
-  }
-  return new UserError(`${name} is not a Parquet file.`, 'Choose a Parquet file, or convert this one to Parquet.')
+export async function endsAsParquet(bytes: Bytes): Promise<boolean> {
+  return /PAR[1E]$/.test(ascii((await readTail(bytes)).subarray(-4)))
+}
+
+function readTail(bytes: Bytes): Promise<Uint8Array> {
+  return bytes.read(Math.max(0, bytes.size - TAIL_BYTES), bytes.size)
+}
+
+function cutShort(name: string, size: number): UserError {
+  return new UserError(
+    `${name} is cut short: it begins as Parquet, but ends after ${formatBytes(size)} with no footer.`,
+    'Download it again, or wait until its writer has closed it.',
+  )
 }
 
 function refuseBeyondLimits(name: string, metadata: FileMetaData, size: number): void {
@@ -95,8 +86,4 @@ function refuseBeyondLimits(name: string, metadata: FileMetaData, size: number):
 
 export function damaged(name: string, cause: string): UserError {
   return new UserError(`${name} is damaged: ${cause}.`, 'Download or write it again.')
-}
-
-export function pastLimit(finding: string, limit: string, rewriteWith: string): UserError {
-  return new UserError(`${finding}; the limit is ${limit}.`, `Write the file again with ${rewriteWith}.`)
 }

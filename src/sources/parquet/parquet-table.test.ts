@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest'
 import { noise, parquetOf, tableOf } from '../../../testing/fixtures.ts'
+import { bytesOf } from '../byte-source.ts'
+import { openContainer } from '../container.ts'
 import { openParquet } from './parquet-table.ts'
 
 const rows = Array.from({ length: 90 }, (_, n) => ({ n, text: n % 7 === 3 ? null : noise(n, 20_000) }))
@@ -39,7 +41,7 @@ test.each([
   ['is not a Parquet file', text('just some words, and then some more')],
   ['is damaged', new Uint8Array([...whole.subarray(0, 100), ...whole.subarray(-600)])],
 ])('says that a file %s', async (cause, content) => {
-  await expect(tableOf(content, 'shard.parquet')).rejects.toMatchObject({
+  await expect(openContainer('shard.parquet', bytesOf(content))).rejects.toMatchObject({
     trouble: { message: expect.stringContaining(`shard.parquet ${cause}`), remedy: expect.stringMatching(/\w/) },
   })
 })

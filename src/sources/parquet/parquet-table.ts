@@ -2,14 +2,14 @@ import { parquetSchema, type Compressors, type RowGroup, type SchemaTree } from 
 import { joinBytes } from '../../lib/bytes.ts'
 import { formatBytes, formatCount } from '../../lib/format.ts'
 import { isObject, type JsonObject } from '../../lib/json.ts'
-import { LIMITS } from '../../lib/limits.ts'
+import { LIMITS, pastLimit } from '../../lib/limits.ts'
 import { messageOf, UserError } from '../../lib/user-error.ts'
 import type { Field, RowTable } from '../../model/table.ts'
 import type { Bytes } from '../byte-source.ts'
 import { loadCodecs, releasable } from './codecs.ts'
 import { decodeColumn, isFlat, parsersWith, type LeafPages } from './decode.ts'
 import { describeFields } from './fields.ts'
-import { damaged, pastLimit, readFooter, type Footer } from './footer.ts'
+import { damaged, readFooter, type Footer } from './footer.ts'
 import { isDictionary, splitPages, usesDictionary, valueCount, type Page } from './pages.ts'
 import { chunkRange, fetchRanges, mergeRanges } from './ranges.ts'
 import { planRow, rangesOf, type LeafPlan } from './row-plan.ts'
@@ -44,6 +44,7 @@ class ParquetTable implements RowTable {
   readonly tag: string
   readonly rowCount: number
   readonly fields: Field[]
+  readonly notes: Map<string, string | undefined>
   private readonly bytes: Bytes
   private readonly groups: RowGroup[]
   private readonly schema: SchemaTree
@@ -58,6 +59,7 @@ class ParquetTable implements RowTable {
     this.rowCount = this.groups.reduce((sum, group) => sum + Number(group.num_rows), 0)
     this.schema = parquetSchema(metadata)
     this.fields = describeFields(metadata)
+    this.notes = new Map(metadata.key_value_metadata?.map(({ key, value }) => [key, value]))
   }
 
   async readColumns(names: string[]): Promise<unknown[][]> {
@@ -125,6 +127,31 @@ class ParquetTable implements RowTable {
         return [name, cell]
       }),
     )
+  }
+
+  async *scan(names: string[]): AsyncIterable<JsonObject> {
+    let first = 0
+    for (const group of this.groups) {
+      const rows = Number(group.num_rows)
+      const chunks = group.columns
+        .map((leaf) => leaf.meta_data!)
+        .filter(({ path_in_schema: [name] }) => names.includes(name!))
+      if (chunks.reduce((sum, chunk) => sum + Number(chunk.total_uncompressed_size), 0) > LIMITS.decodedBytes) {
+        for (let row = 0; row < rows; row++) yield await this.readRow(first + row, names)
+      } else {
+        const contentOf = await fetchRanges(this.bytes, chunks.map(chunkRange))
+        const leaves = chunks.map((chunk) => ({ chunk, content: contentOf(chunkRange(chunk)), firstRow: 0 }))
+        const decoders = { parsers: LAZY_TEXT, compressors: this.compressors }
+        const columns = [...byColumn(leaves)].map(
+          ([name, own]) =>
+            [name, this.decoding(name, () => decodeColumn(this.schema, own, [0, rows], decoders))] as const,
+        )
+        for (let row = 0; row < rows; row++) {
+          yield Object.fromEntries(columns.map(([name, cells]) => [name, this.withText(cells[row], name, first + row)]))
+        }
+      }
+      first += rows
+    }
   }
 
   async prefetchRow(row: number, names: string[], maxBytes: number): Promise<void> {

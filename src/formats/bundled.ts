@@ -1,0 +1,72 @@
+import * as v from 'valibot'
+import { unwrapJson } from '../lib/json.ts'
+import { asObject } from '../lib/loose.ts'
+import { UserError } from '../lib/user-error.ts'
+import { tableOfRecord } from '../model/record-table.ts'
+import type { Field, Roles, RowTable } from '../model/table.ts'
+import { episodeId, type Adapter, type EpisodeReader } from './adapter.ts'
+import { brokenCell, requiredJson } from './cell-json.ts'
+import { readLightColumns } from './light-columns.ts'
+
+/** The key, in a Parquet footer, of a `BundleNote` as JSON. */
+export const BUNDLE_KEY = 'rollscope'
+export const BUNDLE_VERSION = 1
+
+/**
+ * Describes a Parquet file that `rollscope bundle` made from JSON: the table's columns, and one more with each whole
+ * record as JSON text. Published sites hold these, so every version must stay readable.
+ */
+export interface BundleNote {
+  version: typeof BUNDLE_VERSION
+  recordColumn: string
+  format: string
+  roles: Roles
+  featured?: string[]
+  /** The records' fields, by which a single record is recognised as its file was. */
+  fields: Field[]
+}
+
+const NoteSchema = v.looseObject({
+  recordColumn: v.string(),
+  format: v.string(),
+  roles: v.looseObject({}),
+  fields: v.array(v.looseObject({ name: v.string(), kind: v.string(), members: v.array(v.string()) })),
+})
+
+export function bundled(recognise: (table: RowTable) => Promise<EpisodeReader | undefined>): Adapter {
+  return {
+    async recognise(table) {
+      const note = noteOf(table)
+      if (!note) return undefined
+      const { recordColumn, format, roles, featured, fields } = note
+      const light = table.fields.filter(({ name }) => name !== recordColumn)
+      return {
+        format,
+        roles,
+        featured,
+        loadedFields: [recordColumn, ...(roles.id === undefined ? [] : [roles.id])],
+        index: () => readLightColumns(table, light),
+        async toEpisode(stored, row) {
+          const id = episodeId(table, row, stored[roles.id ?? ''])
+          const record = asObject(requiredJson(id, recordColumn, stored[recordColumn]))
+          const reader = await recognise(tableOfRecord(table.name, record, fields))
+          if (!reader) throw brokenCell(id, recordColumn, `is not in the ${format} format`)
+          return { ...(await reader.toEpisode(record, 0)), id }
+        },
+      }
+    },
+  }
+}
+
+function noteOf({ name, notes, fields }: RowTable): BundleNote | undefined {
+  const note = asObject(unwrapJson(notes?.get(BUNDLE_KEY)))
+  if (Number(note.version) > BUNDLE_VERSION) {
+    throw new UserError(
+      `${name} was bundled by a newer Rollscope (version ${note.version}; this one reads ${BUNDLE_VERSION}).`,
+      'Open it with a newer Rollscope.',
+    )
+  }
+  // Other tools copy a footer's notes along with some of the columns.
+  const isWhole = v.is(NoteSchema, note) && fields.some((field) => field.name === note.recordColumn)
+  return isWhole ? (note as unknown as BundleNote) : undefined
+}

@@ -1,0 +1,158 @@
+import { unwrapJson, type JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
+import type { Episode, Verdict } from '../../model/episode.ts'
+import type { Roles, RowTable } from '../../model/table.ts'
+import { episodeId, fieldNames, type Adapter } from '../adapter.ts'
+import { brokenCell, requiredJson } from '../cell-json.ts'
+import { readConversation, type ChatTurn } from '../chat/conversation.ts'
+import { inferColumn, lightFields, readLightColumns, type LightColumn } from '../light-columns.ts'
+import { markRelay } from './relay.ts'
+import { parseRendered } from './rendered.ts'
+
+const HEAVY_FIELDS = ['messages', 'rendered_text', 'rendered_turn_owners']
+const TELLTALE_FIELDS = ['player', 'variant', 'takeover_trigger', 'failure_cause', 'router_ending', 'n_teacher_turns']
+const VERDICT_FIELDS = ['reward', 'passed', 'failure_cause', 'exception_type', 'router_ending']
+const RELAY_FIELDS = ['player', 'takeover_trigger', 'takeover_turn', 'n_repairs', 'n_assists']
+const LOADED_FIELDS = [
+  ...HEAVY_FIELDS,
+  ...VERDICT_FIELDS,
+  ...RELAY_FIELDS,
+  'trial_name',
+  'task_id',
+  'harness',
+  'variant',
+]
+const OWNERS = ['student', 'teacher', 'router', 'unknown']
+
+const ROLES: Roles = {
+  id: 'trial_name',
+  run: ['config', 'split'],
+  problem: 'task_id',
+  score: 'reward',
+  passed: 'passed',
+  model: 'student_model',
+  harness: 'harness',
+  heldOut: 'held_out',
+  curated: 'rendered',
+}
+
+const FEATURED = [
+  'trial_name',
+  'reward',
+  'config',
+  'split',
+  'task_id',
+  'failure_cause',
+  'takeover_trigger',
+  'takeover_turn',
+  'n_turns',
+  'n_teacher_turns',
+  'n_repairs',
+  'n_assists',
+]
+
+function isCalibForge(names: string[]): boolean {
+  const hasConversation = names.includes('messages') || names.includes('rendered_text')
+  return hasConversation && TELLTALE_FIELDS.filter((name) => names.includes(name)).length >= 3
+}
+
+export const calibForge: Adapter = {
+  // Its rows are table rows already.
+  digest: (record) => (isCalibForge(Object.keys(record)) ? {} : undefined),
+
+  async recognise(table) {
+    const names = fieldNames(table)
+    if (!isCalibForge(names)) return undefined
+    return {
+      format: 'CalibForge',
+      roles: ROLES,
+      featured: FEATURED,
+      loadedFields: LOADED_FIELDS.filter((name) => names.includes(name)),
+      async index() {
+        const stored = await readLightColumns(table, lightFields(table, HEAVY_FIELDS))
+        return [...stored, ...derivedColumns(stored, table.rowCount).filter(({ name }) => !names.includes(name))]
+      },
+      toEpisode: (record, row) => toEpisode(table, record, row),
+    }
+  },
+}
+
+/** Run and variant names recur across configs, and files may be opened without the card that names their config. */
+function derivedColumns(stored: LightColumn[], rowCount: number): LightColumn[] {
+  const valuesOf = (name: string): unknown[] =>
+    stored.find((column) => column.name === name)?.values ?? Array<null>(rowCount).fill(null)
+  const players = valuesOf('player')
+  return [
+    inferColumn(
+      'config',
+      valuesOf('harness').map((harness, row) => configOf(harness, players[row])),
+    ),
+    inferColumn('split', valuesOf('variant')),
+    inferColumn(
+      'held_out',
+      valuesOf('pool').map((pool) => pool === 'heldout300'),
+    ),
+    inferColumn(
+      'rendered',
+      valuesOf('source').map((source) => String(source).endsWith('_rendered')),
+    ),
+  ]
+}
+
+function configOf(harness: unknown, player: unknown): string {
+  const short = asText(harness)
+    ?.replace(/^mini-swe-agent-(\d+).*/, 'msa$1')
+    .replace(/^terminus-(\d+)$/, 'terminus$1')
+  return [short, asText(player)].filter(Boolean).join('_')
+}
+
+async function toEpisode(table: RowTable, record: JsonObject, row: number): Promise<Episode> {
+  const id = episodeId(table, row, record.trial_name)
+  const rendered = asText(record.rendered_text)
+  const isRendered = Boolean(rendered) && asList(unwrapJson(record.messages)).length === 0
+  const messages = isRendered
+    ? parseRendered(rendered!, asList(unwrapJson(record.rendered_turn_owners)))
+    : requiredJson(id, 'messages', record.messages)
+  if (!Array.isArray(messages)) throw brokenCell(id, 'messages', 'is not a list of messages')
+
+  const { prompt, turns } = readConversation(messages)
+  for (const turn of turns) {
+    turn.owner = asText(asObject(turn.raw[0]).owner) || 'unknown'
+    if (!isUnderstood(turn)) turn.marks.push('formatError')
+  }
+  const present = new Set(turns.map(({ owner }) => owner!))
+  return {
+    id,
+    facts: [
+      record.task_id != null && `Problem ${asText(record.task_id)}`,
+      [configOf(record.harness, record.player), asText(record.variant)].filter(Boolean).join(' / '),
+    ].filter((fact): fact is string => Boolean(fact)),
+    score: asNumber(record.reward) ?? null,
+    verdict: verdictOf(record),
+    agents: [{ name: 'assistant' }],
+    owners: [...new Set([...OWNERS, ...present])].map((name) => ({ name, isPresent: present.has(name) })),
+    prompt,
+    turns,
+    submissions: [],
+    documents: rendered ? [{ name: 'Rendered text', file: 'rendered.txt', text: rendered }] : [],
+    warnings: await markRelay(turns, record, table),
+  }
+}
+
+/** Both harnesses want a command, or a batch that may be empty, in every reply. */
+function isUnderstood({ parts }: ChatTurn): boolean {
+  return parts.some(({ kind, label }) => kind === 'command' || kind === 'output' || label !== undefined)
+}
+
+function verdictOf(record: JsonObject): Verdict {
+  const reward = asNumber(record.reward)
+  const labelled = (label: string, value: unknown): string[] => (value == null ? [] : [`${label} ${asText(value)}`])
+  return {
+    passed: typeof record.passed === 'boolean' ? record.passed : reward === undefined ? undefined : reward >= 1,
+    details: [
+      ...labelled('cause', record.failure_cause),
+      ...labelled('exception', record.exception_type),
+      ...labelled('ending', record.router_ending),
+    ],
+  }
+}

@@ -1,0 +1,22 @@
+import { isObject, toJson } from '../../lib/json.ts'
+import { asText } from '../../lib/loose.ts'
+import type { Part } from '../../model/episode.ts'
+import type { ToolCall } from './message.ts'
+
+const SHELL_TOOLS = /^(bash|bash_command|shell|sh|terminal|execute_bash|run_command)$/i
+
+/** Arguments are listed by name, with text as it would be typed: code inside JSON is unreadable. */
+export function commandPart({ name, arguments: given }: ToolCall): Part {
+  if (!isObject(given)) return { kind: 'command', tool: name, text: asText(given) ?? '' }
+  const entries = Object.entries(given)
+  // Terminus says with each command how long it will wait.
+  const [only, ...others] = entries.filter(([key]) => key !== 'duration' || !('keystrokes' in given))
+  if (only && others.length === 0 && SHELL_TOOLS.test(name) && typeof only[1] === 'string' && only[1].trim()) {
+    return { kind: 'command', text: only[1] }
+  }
+  const lines = entries.map(([key, value]) => {
+    const text = typeof value === 'string' && value.trim() ? value : toJson(value)
+    return `${key}:${text.includes('\n') ? '\n' : ' '}${text}`
+  })
+  return { kind: 'command', tool: name, text: lines.join('\n') }
+}

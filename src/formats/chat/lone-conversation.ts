@@ -1,0 +1,19 @@
+import type { JsonObject } from '../../lib/json.ts'
+import type { RowTable } from '../../model/table.ts'
+import { fieldNames } from '../adapter.ts'
+import { hasMessageFields } from './message.ts'
+
+const MOST_BYTES = 100_000_000
+const MANY_CONVERSATIONS = /^(conversation|session|episode|thread|trace|chat|dialog(ue)?)_?id$/i
+
+/** The messages of a file whose every record is one message of the same conversation. */
+export async function messagesOfFile(table: RowTable): Promise<JsonObject[] | undefined> {
+  const names = fieldNames(table)
+  const bytes = table.fields.reduce((sum, field) => sum + field.decodedBytes, 0)
+  if (!hasMessageFields(names) || bytes > MOST_BYTES) return undefined
+  const ids = await table.readColumns(names.filter((name) => MANY_CONVERSATIONS.test(name)))
+  if (ids.some((values) => new Set(values).size > 1)) return undefined
+  const messages: JsonObject[] = []
+  for await (const message of table.scan(names)) messages.push(message)
+  return messages
+}

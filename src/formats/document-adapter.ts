@@ -1,0 +1,45 @@
+import type { JsonObject } from '../lib/json.ts'
+import { UserError } from '../lib/user-error.ts'
+import type { Episode } from '../model/episode.ts'
+import type { Roles } from '../model/table.ts'
+import { episodeId, fieldNames, type Adapter } from './adapter.ts'
+import { digestColumns } from './light-columns.ts'
+
+/** A format whose episode is one JSON document, with nothing that would do as a table row. */
+export interface DocumentFormat extends Pick<Adapter, 'unpack' | 'gather'> {
+  format: string
+  /** Names the columns that `describe` gives. */
+  roles: Roles
+  featured?: string[]
+  /** Judges a document, or a file of them, by its keys. */
+  matches(has: (key: string) => boolean): boolean
+  describe(record: JsonObject): JsonObject
+  toEpisode(record: JsonObject): Omit<Episode, 'id'>
+}
+
+export function documentAdapter({ matches, describe, toEpisode, unpack, gather, ...rest }: DocumentFormat): Adapter {
+  const digest: Adapter['digest'] = (record) =>
+    matches((key) => Object.hasOwn(record, key)) ? describe(record) : undefined
+  return {
+    unpack,
+    gather,
+    digest,
+    async recognise(table) {
+      const names = fieldNames(table)
+      if (!table.digests || !matches((key) => names.includes(key))) return undefined
+      return {
+        ...rest,
+        loadedFields: names,
+        index: async () => digestColumns(table),
+        toEpisode(record, row) {
+          const described = digest(record)
+          if (!described) {
+            const message = `This record of ${table.name} is not in the ${rest.format} format, as its others are.`
+            throw new UserError(message, 'Read the raw row, or keep one format a file.', 'raw-row')
+          }
+          return { id: episodeId(table, row, described[rest.roles.id ?? '']), ...toEpisode(record) }
+        },
+      }
+    },
+  }
+}

@@ -1,0 +1,112 @@
+import { isObject, type JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
+import type { Episode, Part, Turn } from '../../model/episode.ts'
+import { readConversation } from '../chat/conversation.ts'
+import { readContent } from '../chat/message.ts'
+import { outputPart } from '../chat/result.ts'
+import { referencesOf } from './references.ts'
+
+export type Transcript = Pick<Episode, 'agents' | 'prompt' | 'turns' | 'warnings'>
+
+/** An ATIF trajectory or a bare list of messages, with the files that it refers to by their references. */
+export function readTrajectory(trajectory: unknown, referred: JsonObject): Transcript {
+  const messages = Array.isArray(trajectory) ? trajectory : asObject(trajectory).messages
+  if (Array.isArray(messages)) return { agents: [{ name: 'agent' }], ...readConversation(messages), warnings: [] }
+
+  const transcript: Transcript = { agents: [], prompt: [], turns: [], warnings: [] }
+  const { agents, turns, warnings } = transcript
+  const visited = new Set<unknown>()
+
+  const play = (first: JsonObject, parentName?: string): void => {
+    const given = asText(asObject(first.agent).name) ?? 'agent'
+    // A sub-agent's name often repeats its parent's, and lanes are narrow.
+    const short = parentName && given.startsWith(`${parentName}-`) ? given.slice(parentName.length + 1) : given
+    const copies = agents.filter(({ name }) => name.replace(/ \d+$/, '') === short).length
+    const agent = agents.push({ name: copies > 0 ? `${short} ${copies + 1}` : short }) - 1
+    let last: Turn | undefined
+    let count = 0
+    // What an agent is told before its first reply, or after a sub-agent's, goes with its next turn.
+    let told = parentName === undefined ? transcript.prompt : []
+
+    for (let part: JsonObject | undefined = first; part; part = follow(part.continued_trajectory_ref, part)) {
+      visited.add(part)
+      for (const step of asList(part.steps).filter(isObject)) {
+        if (step.is_copied_context) continue
+        if (step.source === 'agent') {
+          const lead = told === transcript.prompt || told === last?.parts ? [] : told
+          last = readStep(step, lead, { agent, number: ++count, round: turns.length + 1 })
+          turns.push(last)
+          told = last.parts
+        } else told.push(...toldParts(step))
+        for (const reference of referencesOf(step)) {
+          const child = follow(reference, part)
+          if (child) play(child, given)
+          if (child && last) told = []
+        }
+      }
+    }
+    if (told !== transcript.prompt && told !== last?.parts)
+      ((last ?? turns.at(-1))?.parts ?? transcript.prompt).push(...told)
+  }
+
+  const follow = (reference: unknown, from: JsonObject): JsonObject | undefined => {
+    if (!reference) return undefined
+    const {
+      trajectory_path: path,
+      trajectory_id: id,
+      session_id: session,
+    } = isObject(reference) ? reference : { trajectory_path: reference }
+    const embedded = asList(from.subagent_trajectories).find((child) =>
+      id == null ? session != null && asObject(child).session_id === session : asObject(child).trajectory_id === id,
+    )
+    const key = asText(path) ?? ''
+    const found = embedded ?? (Object.hasOwn(referred, key) ? referred[key] : undefined)
+    if (!isObject(found))
+      warnings.push(
+        `Turns are missing: the trajectory refers to ${asText(path ?? id ?? session)}, which is not among the files that could be read.`,
+      )
+    return isObject(found) && !visited.has(found) ? found : undefined
+  }
+
+  play(asObject(trajectory))
+  return transcript
+}
+
+function resultsOf(step: JsonObject): JsonObject[] {
+  return asList(asObject(step.observation).results).filter(
+    (result): result is JsonObject => asObject(result).content != null,
+  )
+}
+
+function toldParts(step: JsonObject): Part[] {
+  const { text, images } = readContent(step.message)
+  return [
+    { kind: step.source === 'system' ? 'system' : 'user', text, images: images.length > 0 ? images : undefined },
+    ...resultsOf(step).map((result) => outputPart(readContent(result.content))),
+  ]
+}
+
+function readStep(step: JsonObject, lead: Part[], place: Pick<Turn, 'agent' | 'number' | 'round'>): Turn {
+  const results = resultsOf(step)
+  const isShared = results.length === 1 && results[0]!.source_call_id == null
+  const [turn] = readConversation([
+    {
+      role: 'assistant',
+      content: step.message,
+      reasoning_content: step.reasoning_content,
+      tool_calls: step.tool_calls,
+    },
+    // An id that no call has puts the result after all of them.
+    ...results.map(({ content, source_call_id: id }) => ({ role: 'tool', content, tool_call_id: isShared ? '' : id })),
+  ]).turns
+  const metrics = asObject(step.metrics)
+  return {
+    ...place,
+    parts: [...lead, ...turn!.parts],
+    marks: turn!.marks,
+    tokens: asNumber(metrics.completion_tokens),
+    promptTokens: asNumber(metrics.prompt_tokens),
+    time: Date.parse(asText(step.timestamp) ?? '') / 1000 || undefined,
+    raw: step,
+  }
+}

@@ -1,0 +1,153 @@
+import { isObject, toJson, type JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
+import type { Turn } from '../../model/episode.ts'
+import { readConversation, summariseConversation, type ChatTurn } from '../chat/conversation.ts'
+import { documentAdapter } from '../document-adapter.ts'
+import { unpackLog } from './log.ts'
+
+const WORDS = new Map(Object.entries({ c: 1, p: 0.5, i: 0, n: 0, yes: 1, true: 1, no: 0, false: 0 }))
+const ATTACHMENT = /^(?:attachment|tc):\/\/(.+)$/
+
+export const inspect = documentAdapter({
+  format: 'Inspect',
+  roles: { id: 'id', run: ['task', 'model'], problem: 'problem', score: 'score', model: 'model' },
+  featured: ['id', 'score', 'task', 'model', 'epoch', 'n_turns', 'prompt_start', 'target', 'answer', 'error', 'limit'],
+  unpack: unpackLog,
+  matches: (has) => has('inspect_log'),
+
+  describe(sample) {
+    const { task, model, created, status, tag } = asObject(sample.inspect_log)
+    const scores = scoresOf(sample)
+    const usage = Object.values(asObject(sample.model_usage)).map((used) => asNumber(asObject(used).output_tokens) ?? 0)
+    const metadata = Object.entries(asObject(sample.metadata)).filter(([, value]) => typeof value !== 'object')
+    return {
+      id: `${asText(sample.id)}_epoch_${asText(sample.epoch ?? 1)}-${asText(tag)}`,
+      score: numberOf(scores[0]?.[1].value),
+      task,
+      model,
+      problem: `${asText(task)}/${asText(sample.id)}`,
+      epoch: asNumber(sample.epoch),
+      n_turns: sample.messages ? summariseConversation(asList(sample.messages)).n_turns : undefined,
+      prompt_start: summariseConversation([], resolve(inputOf(sample), sample) as unknown[]).prompt_start,
+      target: asText(sample.target),
+      answer: asText(scores[0]?.[1].answer)?.slice(0, 200),
+      error: errorOf(sample)?.slice(0, 200),
+      limit: limitOf(sample),
+      output_tokens: usage.length > 0 ? usage.reduce((a, b) => a + b) : undefined,
+      seconds: asNumber(sample.total_time),
+      created,
+      log_status: status,
+      ...Object.fromEntries(scores.flatMap(([scorer, { value }]) => scoreColumns(`scores.${scorer}`, value))),
+      ...Object.fromEntries(metadata.map(([key, value]) => [`metadata.${key}`, value])),
+    }
+  },
+
+  toEpisode(sample) {
+    const { task, model } = asObject(sample.inspect_log)
+    const scores = scoresOf(sample)
+    const { prompt, turns } = readConversation(asList(resolve(sample.messages ?? inputOf(sample), sample)))
+    addUsage(turns, sample)
+    const value = scores[0]?.[1].value
+    const details = [
+      typeof value === 'string' && `${scores[0]![0]} ${value}`,
+      limitOf(sample) && `limit ${limitOf(sample)}`,
+      errorOf(sample) && 'ended in an error',
+    ]
+    const documents = [
+      {
+        name: 'Error',
+        file: 'error.txt',
+        text: asText(asObject(sample.error).traceback) ?? errorOf(sample) ?? '',
+        isKey: true,
+      },
+      { name: 'Scoring', file: 'scoring.txt', text: scoringText(sample, scores) },
+    ]
+    return {
+      facts: [
+        `Problem ${asText(task)}/${asText(sample.id)}`,
+        `epoch ${asText(sample.epoch ?? 1)}`,
+        asText(model) ?? '',
+      ],
+      score: numberOf(value) ?? null,
+      verdict: { details: details.filter((detail): detail is string => Boolean(detail)) },
+      agents: [{ name: 'assistant' }],
+      prompt,
+      turns,
+      submissions: [],
+      documents: documents.filter(({ text }) => text),
+      warnings: [],
+    }
+  },
+})
+
+function inputOf({ input }: JsonObject): unknown[] {
+  return Array.isArray(input) ? input : [{ role: 'user', content: input }]
+}
+
+function errorOf({ error }: JsonObject): string | undefined {
+  return asText(asObject(error).message ?? error)
+}
+
+function limitOf({ limit }: JsonObject): string | undefined {
+  return asText(asObject(limit).type ?? limit)
+}
+
+/** The log's first scorer comes first. The oldest logs have one score with no name. */
+function scoresOf(sample: JsonObject): [scorer: string, score: JsonObject][] {
+  const { scorer } = asObject(sample.inspect_log)
+  const named = Object.entries(asObject(sample.scores ?? (sample.score ? { score: sample.score } : {})))
+  return named
+    .map(([name, score]): [string, JsonObject] => [name, asObject(score)])
+    .toSorted(([a], [b]) => Number(b === scorer) - Number(a === scorer))
+}
+
+function numberOf(value: unknown): number | undefined {
+  return WORDS.get(String(value).toLowerCase()) ?? asNumber(value)
+}
+
+function scoreColumns(name: string, value: unknown): [string, unknown][] {
+  if (!isObject(value)) return [[name, numberOf(value) ?? asText(value)]]
+  return Object.entries(value).flatMap(([key, item]) => scoreColumns(`${name}.${key}`, item))
+}
+
+function scoringText(sample: JsonObject, scores: [string, JsonObject][]): string {
+  const entries: [string, unknown][] = [
+    ['Target', sample.target],
+    ...scores.flatMap(([scorer, { value, answer, explanation, metadata }]): [string, unknown][] => [
+      [`Score (${scorer})`, value],
+      ['Answer', answer],
+      ['Explanation', explanation],
+      ['Metadata', Object.keys(asObject(metadata)).length > 0 ? toJson(metadata, 2) : undefined],
+    ]),
+  ]
+  return entries
+    .flatMap(([label, value]) => (asText(value) ? [`${label}: ${asText(resolve(value, sample))}`] : []))
+    .join('\n\n')
+}
+
+/** Long texts and images are stored once, and named where they are used. */
+function resolve(value: unknown, sample: JsonObject): unknown {
+  if (Array.isArray(value)) return value.map((item) => resolve(item, sample))
+  if (isObject(value))
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolve(item, sample)]))
+  const key = typeof value === 'string' ? ATTACHMENT.exec(value)?.[1] : undefined
+  const attachments = asObject(sample.attachments ?? asObject(sample.transcript).content)
+  return key !== undefined && Object.hasOwn(attachments, key) ? attachments[key] : value
+}
+
+/** Tokens and times are in the events, which name the reply that each call produced. */
+function addUsage(turns: ChatTurn[], sample: JsonObject): void {
+  const byReply = new Map<unknown, Partial<Turn>>()
+  for (const { event, output, timestamp, completed } of asList(sample.events).map(asObject)) {
+    const choice = asObject(asList(asObject(output).choices)[0])
+    const usage = asObject(asObject(output).usage)
+    if (event !== 'model' || asObject(choice.message).id == null) continue
+    byReply.set(asObject(choice.message).id, {
+      tokens: asNumber(usage.output_tokens),
+      promptTokens: asNumber(usage.input_tokens),
+      time: Date.parse(asText(completed ?? timestamp) ?? '') / 1000 || undefined,
+      ...(choice.stop_reason === 'max_tokens' && { marks: ['cut'] }),
+    })
+  }
+  for (const turn of turns) Object.assign(turn, byReply.get(asObject(turn.raw[0]).id))
+}

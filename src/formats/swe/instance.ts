@@ -1,0 +1,100 @@
+// What mini-swe-agent and SWE-agent share: an instance, its patch, and SWE-bench's report on it.
+import { isObject, toJson, type JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
+import { folderName, folderOf, stemOf } from '../../lib/paths.ts'
+import { troubleOf } from '../../lib/user-error.ts'
+import type { Episode } from '../../model/episode.ts'
+import { recordsOf, type Folder } from '../../model/records.ts'
+import type { Roles } from '../../model/table.ts'
+import type { Unpacked } from '../adapter.ts'
+
+export const INSTANCE_ROLES: Roles = {
+  id: 'instance_id',
+  problem: 'instance_id',
+  run: ['run'],
+  score: 'resolved',
+  passed: 'resolved',
+  model: 'model',
+  cost: 'cost_usd',
+}
+
+/** Adds to a trajectory what only its place says: its instance, its run and its report. */
+export async function unpackInstance(path: string, trajectory: JsonObject, folder: Folder): Promise<Unpacked> {
+  const instance = asText(trajectory.instance_id) ?? stemOf(path)
+  const runFolder = (folderName(path) === instance ? folderOf(folderOf(path).slice(0, -1)) : folderOf(path)).replace(
+    /(^|\/)trajs\/$/,
+    '$1',
+  )
+  const record = { ...trajectory, instance_id: instance, run_folder: runFolder.slice(0, -1) || null }
+  const reportPath = findReport(instance, runFolder, folder)
+  if (reportPath === undefined) return { records: recordsOf([record]) }
+  try {
+    const stored = asObject(await folder.json(reportPath))
+    // SWE-bench keys a report by its instance; its published copies are not.
+    const report = asObject(stored[instance] ?? stored)
+    if (!('resolved' in report)) return { records: recordsOf([record]) }
+    return { records: recordsOf([{ ...record, swebench_report: report }]), claims: [reportPath] }
+  } catch (error) {
+    return { records: recordsOf([record]), claims: [reportPath], faults: [troubleOf(error)] }
+  }
+}
+
+/** Several runs may have tried an instance, so a report has to be in the run's folder, name the run, or be the only one. */
+function findReport(instance: string, runFolder: string, folder: Folder): string | undefined {
+  const reports = folder.named('report.json').filter((path) => folderName(path) === instance)
+  const inside = reports.filter((path) => path.startsWith(runFolder))
+  const named = reports.filter((path) => path.split('/').includes(folderName(runFolder)))
+  const attempts = ['.traj.json', '.traj'].flatMap((ending) => folder.named(instance + ending))
+  return [inside, named, attempts.length > 1 ? [] : reports].find((candidates) => candidates.length === 1)?.[0]
+}
+
+function resolvedOf(record: JsonObject): boolean | undefined {
+  const given = [asObject(record.swebench_report), record, asObject(record.info)].map(({ resolved }) => resolved)
+  return given.find((resolved) => typeof resolved === 'boolean')
+}
+
+export function describeInstance(record: JsonObject, model: string | undefined, turns: number): JsonObject {
+  const info = asObject(record.info)
+  const scalars = Object.entries(record).filter(([, value]) => typeof value === 'number' || typeof value === 'boolean')
+  return {
+    instance_id: asText(record.instance_id),
+    resolved: resolvedOf(record),
+    run: asText(record.run_folder) ?? model,
+    exit_status: asText(info.exit_status),
+    n_turns: turns,
+    cost_usd: asNumber(asObject(info.model_stats).instance_cost),
+    patch_lines: asText(info.submission)?.match(/^[-+](?!--|\+\+)/gm)?.length ?? 0,
+    model,
+    ...Object.fromEntries(scalars),
+  }
+}
+
+export function instanceOutcome(
+  record: JsonObject,
+  model: string | undefined,
+): Pick<Episode, 'facts' | 'score' | 'verdict' | 'documents' | 'submissions' | 'warnings'> {
+  const { submission, exit_status: ending, traceback } = asObject(record.info)
+  const passed = resolvedOf(record)
+  const report = record.swebench_report
+  const failing = Object.entries(asObject(asObject(report).tests_status))
+    .filter(([kind]) => kind.endsWith('_PASS'))
+    .flatMap(([, tests]) => asList(asObject(tests).failure)).length
+  const documents = [
+    { name: 'Patch', file: 'patch.diff', text: asText(submission) ?? '', isKey: true },
+    { name: 'Report', file: 'report.json', text: isObject(report) ? toJson(report, 2) : '' },
+    { name: 'Exception', file: 'exception.txt', text: asText(traceback) ?? '', isKey: true },
+  ]
+  return {
+    facts: [asText(record.run_folder), model].filter((fact) => fact !== undefined),
+    score: passed === undefined ? undefined : Number(passed),
+    verdict: {
+      passed,
+      details: [failing > 0 && `tests failing ${failing}`, ending && `ending ${asText(ending)}`].filter(
+        (detail) => typeof detail === 'string' && detail !== '',
+      ) as string[],
+    },
+    documents: documents.filter(({ text }) => text.trim()),
+    submissions: [],
+    warnings: [],
+  }
+}

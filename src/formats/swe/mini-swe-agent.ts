@@ -1,0 +1,56 @@
+import type { JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
+import { fieldNames } from '../adapter.ts'
+import { readConversation, summariseConversation } from '../chat/conversation.ts'
+import { messagesOfFile } from '../chat/lone-conversation.ts'
+import { readMessage } from '../chat/message.ts'
+import { isCommandReport } from '../chat/result.ts'
+import { documentAdapter } from '../document-adapter.ts'
+import { describeInstance, INSTANCE_ROLES, instanceOutcome, unpackInstance } from './instance.ts'
+
+export const miniSweAgent = documentAdapter({
+  format: 'mini-swe-agent',
+  roles: INSTANCE_ROLES,
+  matches: (has) => has('messages') && has('trajectory_format'),
+
+  async unpack({ path, table }, folder) {
+    if (!table) return undefined
+    const names = fieldNames(table)
+    const stored = table.rowCount === 1 && names.includes('messages') ? await table.readRow(0, names) : undefined
+    const info = asObject(stored?.info)
+    if (stored && ('trajectory_format' in stored || 'exit_status' in info || 'model_stats' in info)) {
+      return unpackInstance(path, { trajectory_format: 'mini-swe-agent', ...stored }, folder)
+    }
+    // The oldest files are the messages and nothing else.
+    const messages = await messagesOfFile(table)
+    if (!messages?.some((message) => isCommandReport(readMessage(message).text))) return undefined
+    const last = readMessage(messages.at(-1))
+    const submission = last.speaker === 'user' && /^\s*diff --git /.test(last.text) ? last.text : undefined
+    return unpackInstance(path, { trajectory_format: 'mini-swe-agent', info: { submission }, messages }, folder)
+  },
+
+  describe: (record) =>
+    describeInstance(record, modelOf(record), summariseConversation(asList(record.messages)).n_turns),
+
+  toEpisode(record) {
+    const messages = asList(record.messages)
+    const usesTools = messages.some((message) => asList(asObject(message).tool_calls).length > 0)
+    const { prompt, turns } = readConversation(messages, !usesTools)
+    for (const turn of turns) {
+      const reply = asObject(turn.raw[0])
+      const extra = asObject(reply.extra)
+      const response = asObject(extra.response ?? reply)
+      const usage = asObject(response.usage)
+      turn.tokens = asNumber(usage.completion_tokens ?? usage.output_tokens)
+      turn.promptTokens = asNumber(usage.prompt_tokens ?? usage.input_tokens)
+      turn.time = asNumber(extra.timestamp ?? reply.timestamp)
+      if (asObject(asList(response.choices)[0]).finish_reason === 'length') turn.marks.push('cut')
+      else if (!turn.parts.some(({ kind }) => kind === 'command')) turn.marks.push('formatError')
+    }
+    return { ...instanceOutcome(record, modelOf(record)), agents: [{ name: 'assistant' }], prompt, turns }
+  },
+})
+
+function modelOf(record: JsonObject): string | undefined {
+  return asText(asObject(asObject(asObject(record.info).config).model).model_name)
+}

@@ -1,0 +1,30 @@
+// Paths within a dataset always use a slash.
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1)
+}
+
+/** With its closing slash, or empty at the top. */
+export function folderOf(path: string): string {
+  return path.slice(0, path.lastIndexOf('/') + 1)
+}
+
+export function folderName(path: string): string {
+  return baseName(folderOf(path).slice(0, -1))
+}
+
+const DATA_ENDING = /\.(parquet|parq|pq|jsonl|ndjson|(traj\.)?json|traj|eval|csv|tsv)(\.gz)?( \(\d+\))?$/i
+
+/** A hint of which files in a folder to read, and to complain about. What a file is, its content says. */
+export function hasDataEnding(path: string): boolean {
+  return DATA_ENDING.test(path)
+}
+
+export function stemOf(path: string): string {
+  return baseName(path).replace(DATA_ENDING, '')
+}
+
+/** What tools leave in a folder, such as .git or an archive's __MACOSX. */
+export function isHidden(path: string): boolean {
+  return /(^|\/)(\.|(__MACOSX|node_modules)\/)/.test(path)
+}

@@ -1,0 +1,103 @@
+import { isObject, unwrapJson, type JsonObject } from '../lib/json.ts'
+import type { Field } from './table.ts'
+
+interface Collected extends Omit<Field, 'kind'> {
+  kind?: Field['kind']
+  /** Dropped once the column turns out heavy. */
+  values?: unknown[]
+  /** Attempts left at finding its members in JSON text. */
+  guesses: number
+}
+
+const HEAVY_ROW_BYTES = 1_000
+const HEAVY_COLUMN_BYTES = 8_000_000
+/** Past this, the largest column is let go, however small its values. */
+const KEPT_BYTES = 200_000_000
+/** Records with more keys between them are maps of data. The rest show in each row's own view. */
+const MOST_FIELDS = 2_000
+const VALUE_BYTES = 8
+
+/** Turns a stream of records into fields, keeping the values of the light ones, in bounded memory. */
+export class ColumnCollector {
+  rowCount = 0
+  private readonly columns = new Map<string, Collected>()
+  private keptBytes = 0
+
+  add(record: JsonObject): void {
+    const row = this.rowCount++
+    for (const name of Object.keys(record)) {
+      const column = this.columns.get(name) ?? this.addColumn(name)
+      const value = record[name]
+      if (!column || value == null) continue
+      const bytes = sizeOf(value)
+      column.storedBytes = column.decodedBytes += bytes
+      column.kind = widen(column.kind, kindOf(value))
+      if (column.members.length === 0) noteMembers(column, value)
+      if (!column.values) continue
+      column.values[row] = value
+      this.keptBytes += bytes
+      if (column.decodedBytes > Math.max(HEAVY_COLUMN_BYTES, HEAVY_ROW_BYTES * this.rowCount)) this.letGo(column)
+    }
+    while (this.keptBytes > KEPT_BYTES) {
+      const kept = [...this.columns.values()].filter(({ values }) => values)
+      this.letGo(kept.reduce((a, b) => (b.decodedBytes > a.decodedBytes ? b : a)))
+    }
+  }
+
+  fields(): Field[] {
+    return [...this.columns.values()].map(({ values, guesses: _guesses, kind = 'text', ...field }) => ({
+      ...field,
+      kind,
+      isHeavy: !values,
+    }))
+  }
+
+  /** Undefined for a column that was let go. */
+  values(name: string): unknown[] | undefined {
+    const values = this.columns.get(name)?.values
+    return values && Array.from({ length: this.rowCount }, (_, row) => values[row] ?? null)
+  }
+
+  allValues(): Map<string, unknown[]> {
+    return new Map([...this.columns.keys()].map((name) => [name, this.values(name) ?? []]))
+  }
+
+  private addColumn(name: string): Collected | undefined {
+    if (this.columns.size >= MOST_FIELDS) return undefined
+    const column = { name, storedBytes: 0, decodedBytes: 0, members: [], values: [], guesses: 3 }
+    this.columns.set(name, column)
+    return column
+  }
+
+  private letGo(column: Collected): void {
+    this.keptBytes -= column.decodedBytes
+    column.values = undefined
+  }
+}
+
+function noteMembers(column: Collected, value: unknown): void {
+  const list = typeof value === 'string' && value.length > 2 && column.guesses-- > 0 ? unwrapJson(value) : value
+  const first = Array.isArray(list) ? unwrapJson(list[0]) : undefined
+  if (isObject(first)) column.members = Object.keys(first)
+}
+
+function kindOf(value: unknown): Field['kind'] {
+  if (typeof value === 'string') return 'text'
+  if (typeof value === 'boolean') return 'boolean'
+  if (typeof value === 'bigint' || Number.isSafeInteger(value)) return 'integer'
+  return typeof value === 'number' ? 'number' : 'nested'
+}
+
+function widen(known: Field['kind'] | undefined, next: Field['kind']): Field['kind'] {
+  if (known === undefined || known === next) return next
+  if (known === 'nested' || next === 'nested') return 'nested'
+  return known === 'text' || next === 'text' ? 'text' : 'number'
+}
+
+/** Roughly, in bytes. */
+export function sizeOf(value: unknown): number {
+  if (typeof value === 'string') return VALUE_BYTES + value.length
+  let bytes = VALUE_BYTES
+  if (typeof value === 'object' && value) for (const item of Object.values(value)) bytes += VALUE_BYTES + sizeOf(item)
+  return bytes
+}

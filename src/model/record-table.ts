@@ -1,0 +1,94 @@
+import { hash } from '../lib/hash.ts'
+import { toJson, type JsonObject } from '../lib/json.ts'
+import { LIMITS, pastLimit } from '../lib/limits.ts'
+import { formatCount } from '../lib/format.ts'
+import type { Trouble } from '../lib/user-error.ts'
+import { ColumnCollector } from './column-collector.ts'
+import type { Locator, Records } from './records.ts'
+import type { Field, RowTable } from './table.ts'
+
+export interface RecordIndex {
+  table: RowTable
+  /** Each row's locator, two numbers a row. */
+  locators: Float64Array
+}
+
+export type Digest = (record: JsonObject) => JsonObject | undefined
+
+const TAGGED_CHARACTERS = 32_768
+
+/** Reads the records once, and holds on to their light values and where they lie. */
+export async function indexRecords(
+  name: string,
+  records: Records,
+  digestOf: Digest,
+  onFault: (fault: Trouble) => void,
+): Promise<RecordIndex> {
+  const [stored, digested] = [new ColumnCollector(), new ColumnCollector()]
+  const places: number[] = []
+  const ends: JsonObject[] = []
+  for await (const { record, at } of records.scan({ onFault, isForTable: true })) {
+    if (stored.rowCount === LIMITS.rowsPerFile) {
+      throw pastLimit(`${name} has too many rows`, formatCount(LIMITS.rowsPerFile), 'fewer rows a file')
+    }
+    stored.add(record)
+    digested.add(digestOf(record) ?? {})
+    places.push(...at)
+    ends[Math.min(1, ends.length)] = record
+  }
+  const locators = Float64Array.from(places)
+  const scan = async function* (): AsyncIterable<JsonObject> {
+    let row = 0
+    // The faults were reported the first time.
+    for await (const { record, at } of records.scan({ onFault: () => {} })) {
+      for (; row < stored.rowCount && locators[2 * row]! < at[0]; row++) yield {}
+      if (locators[2 * row] !== at[0]) continue
+      row++
+      yield record
+    }
+  }
+  const table: RowTable = {
+    name,
+    // Links hold the tag, so what goes into it must never change.
+    tag: hash([stored.rowCount, ...ends.map((end) => toJson(end).slice(0, TAGGED_CHARACTERS))].join()).slice(0, 6),
+    rowCount: stored.rowCount,
+    fields: stored.fields(),
+    digests: digested.allValues(),
+    readColumns: (names) =>
+      Promise.all(
+        names.map(async (column) => {
+          const values = stored.values(column) ?? []
+          if (values.length < stored.rowCount) for await (const record of scan()) values.push(record[column] ?? null)
+          return values
+        }),
+      ),
+    readRow: (row) => records.read(locatorOf(locators, row)),
+    prefetchRow: async () => {},
+    scan,
+  }
+  return { table, locators }
+}
+
+export function locatorOf(locators: Float64Array, row: number): Locator {
+  return [locators[2 * row]!, locators[2 * row + 1]!]
+}
+
+/** One row, taken out of its file. With the file's fields, it is recognised as the file was. */
+export function tableOfRecord(name: string, record: JsonObject, fileFields: Field[]): RowTable {
+  const own = new ColumnCollector()
+  own.add(record)
+  const known = new Set(fileFields.map((field) => field.name))
+  return {
+    name,
+    tag: '',
+    rowCount: 1,
+    fields: [...fileFields, ...own.fields().filter((field) => !known.has(field.name))],
+    digests: new Map(),
+    readColumns: async (names) => names.map((column) => [record[column] ?? null]),
+    readRow: async () => record,
+    prefetchRow: async () => {},
+    async *scan() {
+      yield record
+    },
+  }
+}

@@ -1,0 +1,46 @@
+import type { JsonObject } from '../lib/json.ts'
+import type { Trouble } from '../lib/user-error.ts'
+
+/** Where a record lies in its file: a range of bytes, or its number among the file's items. */
+export type Locator = [number, number]
+
+export interface ScanOptions {
+  /** A part that can't be read is reported, and the scan goes on. */
+  onFault(fault: Trouble): void
+  /** Only the table is wanted, so a file that has short forms of its records may give those. */
+  isForTable?: boolean
+}
+
+/** The records of a file that isn't stored by column. */
+export interface Records {
+  scan(options: ScanOptions): AsyncIterable<{ record: JsonObject; at: Locator }>
+  read(at: Locator): Promise<JsonObject>
+  /** The record's JSON as stored, for parsing elsewhere. */
+  readStored?(at: Locator): Promise<Uint8Array>
+}
+
+export function recordsOf(records: JsonObject[]): Records {
+  return {
+    async *scan() {
+      for (const [index, record] of records.entries()) yield { record, at: [index, 0] }
+    },
+    read: async ([index]) => records[index]!,
+  }
+}
+
+/** The members of a ZIP file. */
+export interface Archive {
+  name: string
+  size: number
+  members: string[]
+  json(member: string): Promise<unknown>
+}
+
+/** All the files of a dataset, for formats whose episodes take several. */
+export interface Folder {
+  has(path: string): boolean
+  /** The paths that end with this file name. */
+  named(name: string): string[]
+  text(path: string): Promise<string>
+  json(path: string): Promise<unknown>
+}

@@ -1,0 +1,13 @@
+/** Leaves out what another file's episode took in, such as a sub-agent's trajectory. Of two that claim each other, the first stays. */
+export function withoutClaimed<T extends { path: string }>(units: T[], claimsOf: (unit: T) => string[]): T[] {
+  const positions = new Map(units.map(({ path }, position) => [path, position]))
+  const claimed = new Set(
+    units.flatMap((unit, position) =>
+      claimsOf(unit).filter((path) => {
+        const other = positions.get(path) ?? Infinity
+        return other > position || !claimsOf(units[other]!).includes(unit.path)
+      }),
+    ),
+  )
+  return units.filter(({ path }) => !claimed.has(path))
+}

@@ -1,0 +1,35 @@
+import { episodeId, type IndexOptions } from '../formats/adapter.ts'
+import { guessRoles } from '../formats/guess-roles.ts'
+import { lightFields, readLightColumns, type LightColumn } from '../formats/light-columns.ts'
+import { recognise } from '../formats/registry.ts'
+import { uniqueNamer } from '../lib/unique-names.ts'
+import { ID_COLUMN, KEY_COLUMN, ROW_COLUMN, type Roles, type RowTable } from '../model/table.ts'
+
+/** What the table shows of one file. */
+export interface LightTable {
+  columns: LightColumn[]
+  ids: string[]
+  /** Absent for a table that holds no episodes. */
+  format?: string
+  roles: Roles
+  featured?: string[]
+}
+
+export async function lightTableOf(table: RowTable, options: IndexOptions): Promise<LightTable> {
+  const reader = await recognise(table)
+  const light = await (reader ? reader.index(options) : readLightColumns(table, lightFields(table)))
+  const storedIds = light.find(({ name }) => name === reader?.roles.id)?.values
+  const ids = Array.from({ length: table.rowCount }, (_, row) => episodeId(table, row, storedIds?.[row]))
+
+  const uniqueName = uniqueNamer([KEY_COLUMN, ROW_COLUMN, ID_COLUMN])
+  const columns = light.map((column) => ({
+    ...column,
+    name: uniqueName(column.name.replaceAll('\0', '') || 'unnamed'),
+  }))
+  const roles = { ...(reader?.roles ?? guessRoles(columns)) }
+  if (reader && !storedIds) {
+    roles.id = uniqueName(light.some(({ name }) => name.toLowerCase() === 'id') ? 'episode' : 'id')
+    columns.unshift({ name: roles.id, kind: 'text', values: ids })
+  }
+  return { columns, ids, format: reader?.format, roles, featured: reader?.featured }
+}

@@ -1,0 +1,94 @@
+import { parquetWriteBuffer, type ColumnSource } from 'hyparquet-writer'
+import type { IndexOptions } from '../formats/adapter.ts'
+import type { LightColumn } from '../formats/light-columns.ts'
+import { CELL_CHARACTERS, ID_COLUMN, ROW_COLUMN, type Cell, type Column, type Field } from '../model/table.ts'
+import { lightTableOf, type LightTable } from './light-table.ts'
+import type { OpenUnit } from './open-unit.ts'
+
+/** A file without its heavy columns: what DuckDB reads, and what the browser's cache keeps. */
+export interface Slim extends Pick<LightTable, 'format' | 'roles' | 'featured'>, Pick<OpenUnit, 'faults' | 'claims'> {
+  parquet: Uint8Array
+  rowCount: number
+  columns: Column[]
+  /** The first rows, to show while DuckDB is still starting: the id, then a cell for each column. */
+  preview: Cell[][]
+}
+
+/** What it takes to find one row again. */
+export interface RowIndex {
+  ids: string[]
+  /** Absent for Parquet. */
+  records?: { locators: Float64Array; fields: Field[]; isUnpacked: boolean }
+}
+
+export interface IndexedSlim extends Slim, RowIndex {}
+
+const PREVIEW_ROWS = 60
+const PARQUET_TYPES = {
+  text: 'STRING',
+  integer: 'INT64',
+  number: 'DOUBLE',
+  boolean: 'BOOLEAN',
+  time: 'TIMESTAMP',
+} as const
+
+export async function slimDown(opened: OpenUnit, options: IndexOptions): Promise<IndexedSlim> {
+  return slimOfLight(await lightTableOf(opened.table, options), opened)
+}
+
+export function slimOfLight(
+  { columns, ids, ...meaning }: LightTable,
+  { table, index, faults, claims }: OpenUnit,
+): IndexedSlim {
+  const rows = [...ids.keys()]
+  const columnData: ColumnSource[] = [
+    { name: ROW_COLUMN, type: 'INT32', encoding: 'PLAIN', data: rows },
+    { name: ID_COLUMN, type: 'STRING', encoding: 'PLAIN', data: ids },
+    ...columns.map(columnSource),
+  ]
+  return {
+    parquet: new Uint8Array(
+      parquetWriteBuffer({ columnData, statistics: false, codec: 'UNCOMPRESSED', rowGroupSize: 100_000 }),
+    ),
+    rowCount: table.rowCount,
+    columns: columns.map(describe),
+    ...meaning,
+    faults,
+    claims,
+    preview: rows
+      .slice(0, PREVIEW_ROWS)
+      .map((row) => [ids[row]!, ...columns.map(({ values }) => previewCell(values[row]))]),
+    ids,
+    records: index && { locators: index.locators, fields: table.fields, isUnpacked: index.isUnpacked },
+  }
+}
+
+export function columnSource({ name, kind, values }: LightColumn): ColumnSource {
+  return {
+    name,
+    type: PARQUET_TYPES[kind],
+    // Saying so spares the writer a costly trial of each encoding.
+    encoding: kind === 'text' ? 'RLE_DICTIONARY' : 'PLAIN',
+    data: kind === 'integer' ? values.map((value) => (value === null ? null : BigInt(value as number))) : values,
+  }
+}
+
+function describe({ name, kind, values }: LightColumn): Column {
+  const present = values.filter((value) => value !== null)
+  const isNumber = (value: unknown): boolean => /^-?\d+(\.\d+)?$/.test(value as string)
+  return {
+    name,
+    kind,
+    empty: present.length === 0,
+    numeric: kind === 'text' && present.length > 0 && present.every(isNumber),
+  }
+}
+
+function previewCell(value: unknown): Cell {
+  if (value instanceof Date)
+    return value
+      .toISOString()
+      .replace('T', ' ')
+      .replace(/(\.000)?Z$/, '')
+  return typeof value === 'string' ? value.slice(0, CELL_CHARACTERS) : (value as Cell)
+}

@@ -1,0 +1,17 @@
+import type { Bytes } from './byte-source.ts'
+
+export const SNIFFED_BYTES = 1024
+
+/** For a file found in a folder under a name that says nothing. Plain text is left alone. */
+export async function mayHoldData(bytes: Bytes): Promise<boolean> {
+  const head = await bytes.read(0, Math.min(bytes.size, SNIFFED_BYTES))
+  return isGzip(head) || /^(PAR1|PK|\s*(\[\s*)?\{\s*")/.test(startOf(head))
+}
+
+export function isGzip(head: Uint8Array): boolean {
+  return head[0] === 0x1f && head[1] === 0x8b
+}
+
+export function startOf(head: Uint8Array): string {
+  return new TextDecoder().decode(head.subarray(0, SNIFFED_BYTES))
+}

@@ -1,0 +1,91 @@
+import { joinBytes } from '../../lib/bytes.ts'
+import { formatBytes } from '../../lib/format.ts'
+import { LIMITS, pastLimit } from '../../lib/limits.ts'
+import { UserError } from '../../lib/user-error.ts'
+import type { Bytes } from '../byte-source.ts'
+import { isGzip, SNIFFED_BYTES } from '../sniff.ts'
+
+/** A file's content from its start on, whether or not it is stored gzipped. */
+export interface Content {
+  name: string
+  /** The first bytes, by which it is recognised. */
+  head: Uint8Array
+  chunks(): AsyncIterable<Uint8Array>
+  read(start: number, end: number): Promise<Uint8Array>
+}
+
+const HEAD_BYTES = 65_536
+const CHUNK_BYTES = 4_000_000
+const CHUNKS_AHEAD = 2
+/** Gzip can grow a thousandfold, so it is fed in small pieces. */
+const FED_BYTES = 65_536
+
+export async function contentOf(name: string, bytes: Bytes): Promise<Content> {
+  const head = await bytes.read(0, Math.min(bytes.size, HEAD_BYTES))
+  const stored = (): AsyncIterable<Uint8Array> => readAhead(bytes, head)
+  if (!isGzip(head))
+    return { name, head, chunks: stored, read: (start, end) => bytes.read(start, Math.min(end, bytes.size)) }
+  const chunks = (): AsyncIterable<Uint8Array> => gunzip(name, stored())
+  // A gzip stream has no way in but its start.
+  const read = async (start: number, end: number): Promise<Uint8Array> => {
+    const pieces: Uint8Array[] = []
+    let position = 0
+    for await (const chunk of chunks()) {
+      if (position + chunk.length > start) pieces.push(chunk.subarray(Math.max(0, start - position), end - position))
+      if ((position += chunk.length) >= end) break
+    }
+    return joinBytes(pieces)
+  }
+  return { name, head: await read(0, SNIFFED_BYTES), chunks, read }
+}
+
+export async function readWhole({ name, chunks }: Content): Promise<Uint8Array> {
+  const pieces: Uint8Array[] = []
+  let size = 0
+  for await (const chunk of chunks()) {
+    refuseLargeWhole(name, (size += chunk.length))
+    pieces.push(chunk)
+  }
+  return joinBytes(pieces)
+}
+
+export function refuseLargeWhole(name: string, size: number): void {
+  if (size <= LIMITS.wholeFileBytes) return
+  const finding = `${name} has to be read whole, and is at least ${formatBytes(size)}`
+  throw pastLimit(finding, formatBytes(LIMITS.wholeFileBytes), 'fewer rows, or as JSON Lines or plain Parquet')
+}
+
+async function* readAhead(bytes: Bytes, head: Uint8Array): AsyncIterable<Uint8Array> {
+  yield head
+  const pending: Promise<Uint8Array>[] = []
+  for (let start = head.length; start < bytes.size || pending.length > 0;) {
+    for (; start < bytes.size && pending.length <= CHUNKS_AHEAD; start += CHUNK_BYTES) {
+      const read = bytes.read(start, Math.min(bytes.size, start + CHUNK_BYTES))
+      // Its failure is met when its turn comes, unless the reader stops before.
+      read.catch(() => {})
+      pending.push(read)
+    }
+    yield await pending.shift()!
+  }
+}
+
+export class BrokenGzip extends UserError {}
+
+/** Not DecompressionStream, which in browsers stops at the end of a file's first member: appending makes several. */
+async function* gunzip(name: string, stored: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const { Gunzip } = await import('fflate')
+  const output: Uint8Array[] = []
+  const inflater = new Gunzip((piece) => output.push(piece))
+  const feed = (piece: Uint8Array, isLast: boolean): Uint8Array[] => {
+    try {
+      inflater.push(piece, isLast)
+    } catch {
+      throw new BrokenGzip(`${name} is ${isLast ? 'cut short' : 'damaged'} as gzip.`, 'Download or compress it again.')
+    }
+    return output.splice(0)
+  }
+  for await (const chunk of stored) {
+    for (let at = 0; at < chunk.length; at += FED_BYTES) yield* feed(chunk.subarray(at, at + FED_BYTES), false)
+  }
+  yield* feed(new Uint8Array(), true)
+}
