@@ -5,21 +5,21 @@ import { filesInFolder } from '../testing/data-server.ts'
 import type { BenchSet } from './data/generate.ts'
 
 export function episodeShards(folder: string): string[] {
-  return [...filesInFolder(folder).keys()].filter((path) => /^(rl_rollouts|eval_episodes)\/.*\.parquet$/.test(path))
+  return [...filesInFolder(folder).keys()].filter((path) => /^(?!problems|eval_results).*\.parquet$/.test(path))
 }
 
-/** Picks the episodes to measure in a Flint-shaped folder from another writer: the middle one, and the longest. */
-export async function describeSet(folder: string): Promise<BenchSet> {
+/** Picks the episodes to measure in a folder from another writer: the middle one, and the longest. */
+export async function describeSet(folder: string, idColumn = 'id'): Promise<BenchSet> {
   const shards = await Promise.all(
     episodeShards(folder).map(async (path) => {
       const file = await asyncBufferFromFile(join(folder, path))
-      const rows = await parquetReadObjects({ file, compressors, columns: ['id', 'n_turns', 'n_submissions'] })
-      return rows.map(({ id, n_turns: turns, n_submissions: submissions }, row) => ({
+      const rows = await parquetReadObjects({ file, compressors, columns: [idColumn, 'n_turns'] })
+      return rows.map(({ [idColumn]: id, n_turns: turns }, row) => ({
         id,
         path,
         row,
         turns,
-        submissions,
+        submissions: Number.NaN,
         traceBytes: Number.NaN,
       }))
     }),

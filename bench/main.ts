@@ -15,6 +15,7 @@ const { values: options, positionals: wanted } = parseArgs({
     'skip-baseline': { type: 'boolean', default: false },
     full: { type: 'string' },
     'no-index': { type: 'string' },
+    nested: { type: 'string' },
   },
 })
 const names = SCENARIOS.map(([name]) => name)
@@ -25,6 +26,7 @@ const sets = {
   ...(await ensureBenchData(resolve('.cache/bench'))),
   ...(options.full && { full: await describeSet(options.full) }),
   ...(options['no-index'] && { noIndex: await describeSet(options['no-index']) }),
+  ...(options.nested && { nested: await describeSet(options.nested, 'trial_name') }),
 }
 const baselineFolder = resolve('.cache/baseline')
 execSync('npx vite build bench/baseline --logLevel error --emptyOutDir --outDir ../../.cache/baseline', {
@@ -51,7 +53,7 @@ for (const [name, setName, scenario] of SCENARIOS.filter(
   const src = folders[Object.keys(sets).indexOf(setName)]!
   const stage = {
     site,
-    baselineSite,
+    baselineSite: `${baselineSite}/?${setName}`,
     megabytesSent,
     set,
     src,

@@ -230,7 +230,7 @@ const firstScreen: Scenario = {
     }),
 }
 
-type SetName = 'full' | 'noIndex' | 'tenfold'
+type SetName = 'full' | 'noIndex' | 'tenfold' | 'nested'
 
 export const SCENARIOS: [name: string, set: SetName, scenario: Scenario][] = [
   ['table', 'full', table],
@@ -241,6 +241,8 @@ export const SCENARIOS: [name: string, set: SetName, scenario: Scenario][] = [
   ['no-index-click', 'noIndex', click],
   ['no-index-link', 'noIndex', coldLink('ordinary')],
   ['no-index-link-largest', 'noIndex', coldLink('largest')],
+  ['nested-table', 'nested', table],
+  ['nested-click', 'nested', click],
   ['sort-filter', 'full', sortAndFilter],
   ['sort-filter-tenfold', 'tenfold', sortAndFilter],
   ['largest-in-use', 'full', largestInUse],

@@ -113,7 +113,9 @@ export class DataServer {
   /** Serves the files with a rollscope.json beside them, and gives the folder's URL. */
   putFolder(folder: string, files: Map<string, ServedFile>): string {
     for (const [path, file] of files) this.files.set(`${folder}/${path}`, file)
-    const listed = [...files].filter(([path]) => path.endsWith('.parquet')).map(([path, { size }]) => ({ path, size }))
+    const listed = [...files]
+      .filter(([path]) => !/(README\.md|answers\.json|rollscope\.json)$/.test(path))
+      .map(([path, { size }]) => ({ path, size }))
     this.put(`${folder}/rollscope.json`, JSON.stringify({ version: 1, files: listed }))
     return this.url(`${folder}/`)
   }

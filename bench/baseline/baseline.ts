@@ -9,28 +9,34 @@ const connected = database.instantiate(new URL(wasmUrl, location.href).href).the
 
 const shards = (urls: string[]): string => `read_parquet([${urls.map(literal).join(', ')}], filename = true)`
 
+/** Flint's columns, or with `?nested` CalibForge's. */
+const { idColumn, episodeColumn, heavyColumns } = location.search.includes('nested')
+  ? { idColumn: 'trial_name', episodeColumn: 'messages', heavyColumns: 'rendered_text, rendered_turn_owners' }
+  : { idColumn: 'id', episodeColumn: 'trace', heavyColumns: 'submissions, first_user_messages, system_prompt' }
+
+async function firstCell(sql: string): Promise<unknown> {
+  return (await (await connected).query(sql)).getChildAt(0)!.get(0)
+}
+
+const cellOf = (column: string, urls: string[], id: string): Promise<unknown> =>
+  firstCell(`SELECT ${column} FROM ${shards(urls)} WHERE ${idColumn} = ${literal(id)} LIMIT 1`)
+
 const baseline = {
   /** Gives the number of rows. */
   async table(urls: string[]): Promise<number> {
-    const connection = await connected
-    await connection.query(
-      `CREATE TABLE t AS SELECT * EXCLUDE (trace, submissions, first_user_messages, system_prompt) FROM ${shards(urls)}`,
-    )
-    return Number((await connection.query('SELECT count(*) FROM t')).getChildAt(0)!.get(0))
+    await firstCell(`CREATE TABLE t AS SELECT * EXCLUDE (${episodeColumn}, ${heavyColumns}) FROM ${shards(urls)}`)
+    return Number(await firstCell('SELECT count(*) FROM t'))
   },
 
-  /** Gives the number of agents. */
+  /** Gives the number of agents, or of messages. */
   async episode(url: string, id: string): Promise<number> {
-    const result = await (await connected).query(`SELECT trace FROM ${shards([url])} WHERE id = ${literal(id)} LIMIT 1`)
-    return (JSON.parse(result.getChildAt(0)!.get(0)) as { agents: unknown[] }).agents.length
+    const cell = await cellOf(episodeColumn, [url], id)
+    return (typeof cell === 'string' ? JSON.parse(cell).agents : cell).length
   },
 
   /** Finds the shard by the id column first, which spares it every other shard's traces. */
   async link(urls: string[], id: string): Promise<number> {
-    const found = await (
-      await connected
-    ).query(`SELECT filename FROM ${shards(urls)} WHERE id = ${literal(id)} LIMIT 1`)
-    return baseline.episode(found.getChildAt(0)!.get(0), id)
+    return baseline.episode((await cellOf('filename', urls, id)) as string, id)
   },
 }
 

@@ -5,6 +5,7 @@ import { DropTarget } from '../features/open/drop-target.tsx'
 import { OpenScreen } from '../features/open/open-screen.tsx'
 import { FilterBar } from '../features/table/filter-bar.tsx'
 import { useLink, useLinkStore } from '../state/link-store.ts'
+import { useIsAssigningRoles } from '../state/roles-dialog.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { Notice, Waiting } from '../ui/messages.tsx'
 import { useApplyTheme } from './apply-theme.ts'
@@ -13,6 +14,7 @@ import { TopBar } from './top-bar.tsx'
 import './app.css'
 
 const RunsView = lazy(() => import('../features/runs/runs-view.tsx'))
+const RolesDialog = lazy(() => import('../features/table/roles-dialog.tsx'))
 
 export function App(): ReactNode {
   useApplyTheme()
@@ -46,11 +48,15 @@ function CurrentView(): ReactNode {
       (phase !== 'listing' && files.every((file) => file.trouble)) ||
       (phase === 'settled' && tables.length === 0),
   )
+  const isAssigningRoles = useIsAssigningRoles()
   if (hasNothing) return <OpenScreen />
   const waiting = <Waiting>Opening the dataset…</Waiting>
   return (
     <>
       <DatasetNotices />
+      <Suspense>
+        {isAssigningRoles && table && <RolesDialog table={table} onClose={() => useIsAssigningRoles.setState(false)} />}
+      </Suspense>
       {view === 'episodes' && <EpisodesView />}
       {view === 'runs' && (
         <Suspense fallback={waiting}>

@@ -29,6 +29,10 @@ export function troubleOf(error: unknown): Trouble {
   }
 }
 
+export function sentencesOf({ message, remedy }: Trouble): string {
+  return `${message} ${remedy}`
+}
+
 /** Every file of a gated dataset fails in the same words. */
 export function distinctTroubles(troubles: (Trouble | undefined)[]): Trouble[] {
   return [...new Map(troubles.flatMap((trouble) => (trouble ? [[trouble.message, trouble] as const] : []))).values()]

@@ -45,6 +45,8 @@ export interface Document {
   text: string
   /** The first such opens with the episode. */
   isKey?: boolean
+  /** The turns were parsed from it, so a search has been through its text already. */
+  isSourceOfTurns?: boolean
 }
 
 export interface Agent {

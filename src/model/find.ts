@@ -18,7 +18,7 @@ export interface Matches {
   isCapped: boolean
   /** The prompt is -1, and code that no turn submitted comes after the last turn. */
   turn: Int32Array
-  /** A part of the turn, or `codePart` of a submission. */
+  /** A part of the turn, or `codePart` of a submission. Documents are numbered on from the submissions. */
   part: Int32Array
   start: Int32Array
   end: Int32Array

@@ -1,17 +1,32 @@
-import { MARKS, type Episode, type Mark, type Part, type PartKind, type Submission, type Turn } from './episode.ts'
+import {
+  MARKS,
+  type Document,
+  type Episode,
+  type Mark,
+  type Part,
+  type PartKind,
+  type Submission,
+  type Turn,
+} from './episode.ts'
 import type { Fold, Passage } from './passage.ts'
 
 /** All that the page holds of an episode. Turns are columns of numbers, so that 20,000 arrive in no time. */
-export interface Outline extends Omit<Episode, 'prompt' | 'turns' | 'submissions' | 'statement'> {
+export interface Outline extends Omit<Episode, 'prompt' | 'turns' | 'submissions' | 'statement' | 'documents'> {
   hasPrompt: boolean
   hasStatement: boolean
   turns: TurnColumns
   submissions: SubmissionSummary[]
+  documents: Omit<Document, 'text'>[]
+  /** The owners that took a turn, where the episode has owners; otherwise the agents. */
+  lanes: { name: string; series: number }[]
+  /** What set off the takeover, by its turn. */
+  causes: Map<number, string>
 }
 
 export interface TurnColumns {
   count: number
   agent: Uint32Array
+  lane: Uint32Array
   number: Uint32Array
   round: Uint32Array
   /** A bit for each of `MARKS`. */
@@ -57,7 +72,10 @@ export function foldOf({ kind, agent }: Part): Fold {
   return agent === 0 ? FOLDS.system : { lines: 1, characters: 60 }
 }
 
-export function outlineOf({ prompt, turns, submissions, statement, team, ...rest }: Episode): Outline {
+export function outlineOf({ prompt, turns, submissions, statement, team, documents = [], ...rest }: Episode): Outline {
+  const lanes =
+    rest.owners?.flatMap(({ name, isPresent }, series) => (isPresent ? [{ name, series }] : [])) ??
+    rest.agents.map(({ name }, series) => ({ name, series }))
   const measure = (name: 'tokens' | 'promptTokens' | 'time'): Float64Array =>
     Float64Array.from(turns, (turn) => turn[name] ?? Number.NaN)
   const column = (valueOf: (turn: Turn) => number): Uint32Array => Uint32Array.from(turns, valueOf)
@@ -65,6 +83,9 @@ export function outlineOf({ prompt, turns, submissions, statement, team, ...rest
     ...rest,
     hasPrompt: prompt.length > 0,
     hasStatement: Boolean(statement),
+    documents: documents.map(({ text: _text, ...summary }) => summary),
+    lanes,
+    causes: new Map(turns.flatMap(({ cause }, turn) => (cause === undefined ? [] : [[turn, cause]]))),
     team: team && { ...team, posts: team.posts.map((post) => ({ ...post, text: opening(post.text) })) },
     submissions: submissions.map(({ code: _code, tests: _tests, ...summary }) => summary),
     turns: {
@@ -73,12 +94,17 @@ export function outlineOf({ prompt, turns, submissions, statement, team, ...rest
       promptTokens: measure('promptTokens'),
       time: measure('time'),
       agent: column((turn) => turn.agent),
+      lane: column(({ agent, owner }) => (rest.owners ? lanes.findIndex(({ name }) => name === owner) : agent)),
       number: column((turn) => turn.number),
       round: column((turn) => turn.round),
       marks: column((turn) => turn.marks.reduce((bits, mark) => bits | markBit(mark), 0)),
       lines: column((turn) => turn.parts.reduce((sum, part) => sum + estimatedLines(part), 0)),
     },
   }
+}
+
+export function laneAt({ lanes, turns }: Outline, turn: number): Outline['lanes'][number] {
+  return lanes[turns.lane[turn]!]!
 }
 
 export function markBit(mark: Mark): number {

@@ -1,5 +1,5 @@
 import { recognise } from '../formats/registry.ts'
-import { troubleOf, type Trouble } from '../lib/user-error.ts'
+import { sentencesOf, troubleOf, type Trouble } from '../lib/user-error.ts'
 import type { Roles, RowTable } from '../model/table.ts'
 import type { DataFile } from '../sources/byte-source.ts'
 import { lightTableOf } from './light-table.ts'
@@ -26,11 +26,11 @@ export async function summarise(
   files: DataFile[],
   roles: Roles = {},
   onBytes?: (count: number) => void,
-): Promise<Summary> {
+): Promise<Summary & { filesRead: number }> {
   const shards: Counted[] = []
   const skipped = new Map<string, Summary['skipped'][number]>()
-  const skip = (path: string, { message, remedy }: Trouble): unknown =>
-    skipped.set(message, { path, reason: `${message} ${remedy}` })
+  const skip = (path: string, trouble: Trouble): unknown =>
+    skipped.set(trouble.message, { path, reason: sentencesOf(trouble) })
 
   for await (const read of readUnits(files, onBytes)) {
     const { path, config, split } = read.unit
@@ -68,6 +68,7 @@ export async function summarise(
     scored: scores.length,
     meanScore: scores.length > 0 ? scores.reduce((sum, score) => sum + score, 0) / scores.length : null,
     skipped: [...skipped.values()],
+    filesRead: shards.length,
   }
 }
 

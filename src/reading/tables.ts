@@ -1,4 +1,4 @@
-import { stemOf } from '../lib/paths.ts'
+import { folderName, stemOf } from '../lib/paths.ts'
 import { uniqueNamer } from '../lib/unique-names.ts'
 import { choicesOf, rowKey, type Cell, type Column, type RoleChoices, type Roles } from '../model/table.ts'
 import { mergeRoles, resolveRoles } from './roles.ts'
@@ -39,7 +39,8 @@ export interface TablePlan {
   format?: string
   columns: Column[]
   roles: Roles
-  /** The roles before the link's choices. */
+  /** The roles as the files gave them, and as they stood before the link's choices. */
+  recognised: Roles
   guessed: Roles
   featured?: string[]
   rowCount: number
@@ -88,10 +89,9 @@ function byRoleCount(a: Shard[], b: Shard[]): number {
 function setName({ config, path }: FileInfo): string {
   const stem = stemOf(path).replace(/[-_]?\d{4,}(-of-\d+)?.*$/, '')
   if (config !== undefined && config !== 'default') return config
-  return (
-    (/^(train|test|validation|data|part|results?|)$/.test(stem) ? path.split('/').at(-2) : undefined) ??
-    (stem || 'table')
-  )
+  const folder = folderName(path)
+  const saysNothing = /^(train|test|validation|data|part|results?|)$/.test(stem)
+  return (saysNothing && folder !== 'data' && folder) || stem || 'table'
 }
 
 /** A file's own column keeps its name, and one that says the same is enough. */
@@ -133,6 +133,7 @@ function planTable(name: string, arrived: Shard[], [stated, chosen]: [Roles, Rol
     format: formats.join(', ') || undefined,
     columns,
     roles: resolveRoles(columns, choices, choicesOf(stated), chosen),
+    recognised: resolveRoles(columns, choices),
     guessed: resolveRoles(columns, choices, choicesOf(stated)),
     featured: featured && formats.length === 1 ? [...featured, ...constants] : undefined,
     rowCount: shards.reduce((sum, { slim }) => sum + slim.rowCount, 0),

@@ -33,7 +33,7 @@ export async function planUnits(files: DataFile[], open: OpenBytes): Promise<Uni
     const gathered = byPath.get(file.path)
     if (gathered) return [{ ...file, isStray: false, gathered }]
     if (isInsideAnEpisode(file.path)) return []
-    if (!file.isStray) return [file]
+    if (!file.isStray || file.looksLikeData) return [file]
     // A look into a file on the web would cost a request.
     return file.source.cacheKey === undefined && (await open(file).then(mayHoldData, () => false)) ? [file] : []
   }

@@ -41,6 +41,8 @@ export interface DataFile {
   source: ByteSource
   /** Nobody chose it: it lies in a folder, under a name that says nothing. */
   isStray?: boolean
+  /** Of a stray file: whoever listed it has had a look. */
+  looksLikeData?: boolean
 }
 
 export function bytesOf(content: Uint8Array): Bytes {

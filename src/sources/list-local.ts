@@ -1,23 +1,24 @@
 import { isObject } from '../lib/json.ts'
 import { troubleOf } from '../lib/user-error.ts'
-import { blobSource } from './blob-source.ts'
+import { blobSource, readRange, type FileLike } from './blob-source.ts'
 import { assignConfigs, readCard } from './hub/configs.ts'
 import { listingOf, withUniquePaths, type Listing } from './listing.ts'
 import type { LocalSet } from './local-files.ts'
 import { MANIFEST_NAME, parseManifest } from './manifest.ts'
 
 /** Every data file is opened. A manifest or a dataset card among them only describes those that it lists. */
-export async function listLocal({ title, data, notes }: LocalSet): Promise<Listing> {
+export async function listLocal({ title, fingerprint, data, notes }: LocalSet): Promise<Listing> {
   const listing = listingOf(
     title,
     withUniquePaths(
       data.map(({ path, file, isStray }) => ({ path, isStray, size: file.size, source: blobSource(path, file) })),
     ),
   )
+  listing.fingerprint = fingerprint
   const manifestFile = notes.find(({ path }) => path === MANIFEST_NAME)?.file
   if (!manifestFile) return describedByCard(listing, notes.find(({ path }) => path === 'README.md')?.file)
   try {
-    const manifest = parseManifest(MANIFEST_NAME, await manifestFile.text())
+    const manifest = parseManifest(MANIFEST_NAME, await textOf(manifestFile))
     const entries = new Map(manifest.files.map((entry) => [entry.path.replace(/^\.\//, ''), entry]))
     return {
       ...listing,
@@ -34,15 +35,20 @@ export async function listLocal({ title, data, notes }: LocalSet): Promise<Listi
   }
 }
 
-async function describedByCard(listing: Listing, readme: Blob | undefined): Promise<Listing> {
-  const card = await readme
-    ?.text()
-    .then(readCard)
-    .catch(() => undefined)
+async function describedByCard(listing: Listing, readme: FileLike | undefined): Promise<Listing> {
+  const card =
+    readme &&
+    (await textOf(readme)
+      .then(readCard)
+      .catch(() => undefined))
   if (!isObject(card) || !card.configs) return listing
   const memberships = assignConfigs(
     listing.files.flatMap(({ path, isStray }) => (isStray ? [] : [path])),
     card,
   )
   return { ...listing, files: listing.files.map((file) => ({ ...file, ...memberships.get(file.path) })) }
+}
+
+async function textOf(file: FileLike): Promise<string> {
+  return new TextDecoder().decode(await readRange(file, 0, file.size))
 }

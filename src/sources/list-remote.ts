@@ -71,13 +71,14 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
         : undefined,
   }
   const manifest = parseManifest(manifestUrl.href, (await requestText(endpoint, options.context)).text)
-  const files = manifest.files.map(({ path, size, config, split }): DataFile => {
+  const files = manifest.files.map(({ path, size, config, split, optional }): DataFile => {
     const url = new URL(/^https?:\/\//.test(path) ? path : encodePath(path), manifestUrl)
     return {
       path,
       size: size ?? undefined,
       config: config ?? undefined,
       split: split ?? undefined,
+      ...(optional && { isStray: true, looksLikeData: true }),
       source: new HttpSource(plainEndpoint(url.href), size ?? undefined),
     }
   })
@@ -97,6 +98,7 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
     files: [...files, ...elsewhere.files],
     troubles: elsewhere.troubles,
     commit: elsewhere.commit,
+    fingerprint: manifest.fingerprint ?? undefined,
   }
 }
 

@@ -13,6 +13,8 @@ export interface Listing {
   troubles: Trouble[]
   /** The Hub commit that all reads are pinned to. */
   commit?: string
+  /** Of files that have no lasting address, their content's. */
+  fingerprint?: string
   /** A row that the address itself points at, counted from 0 over all the files. */
   firstRow?: number
 }

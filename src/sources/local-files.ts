@@ -1,14 +1,18 @@
 import pMap, { pMapSkip } from 'p-map'
+import { joinBytes } from '../lib/bytes.ts'
 import { plural } from '../lib/format.ts'
 import { hash } from '../lib/hash.ts'
 import { baseName, hasDataEnding, isHidden } from '../lib/paths.ts'
+import { readRange, type FileLike } from './blob-source.ts'
 import { MANIFEST_NAME } from './manifest.ts'
 import { mayHoldData } from './sniff.ts'
+
+export type { FileLike }
 
 export interface LocalFile {
   /** From the picked or dropped folder on, or the bare name. */
   path: string
-  file: Blob
+  file: FileLike
 }
 
 /** Files from this computer, known by their content. */
@@ -61,19 +65,20 @@ export async function gatherLocal(given: LocalFile[]): Promise<LocalSet> {
   }
 }
 
-function looksLikeData(file: Blob): Promise<boolean> {
-  return mayHoldData({
-    size: file.size,
-    read: async (start, end) => new Uint8Array(await file.slice(start, end).arrayBuffer()),
-  })
+function looksLikeData(file: FileLike): Promise<boolean> {
+  return mayHoldData({ size: file.size, read: (start, end) => readRange(file, start, end) }).catch(() => false)
 }
 
-async function fingerprintsOf(files: Blob[]): Promise<Map<Blob, string>> {
+async function fingerprintsOf(files: FileLike[]): Promise<Map<FileLike, string>> {
   const threshold = files.map(({ size }) => size).toSorted((a, b) => b - a)[MOST_FINGERPRINTED] ?? -1
-  const printOf = async (file: Blob): Promise<[Blob, string]> => {
+  const printOf = async (file: FileLike): Promise<[FileLike, string]> => {
     if (file.size <= threshold) return [file, String(file.size)]
-    const ends = new Blob([String(file.size), file.slice(0, FINGERPRINT_BYTES), file.slice(-FINGERPRINT_BYTES)])
-    return [file, hash(new Uint8Array(await ends.arrayBuffer()))]
+    const starts = [0, Math.max(0, file.size - FINGERPRINT_BYTES)]
+    // A file that can't be read is reported when it is opened.
+    const ends = await Promise.all(starts.map((start) => readRange(file, start, start + FINGERPRINT_BYTES))).catch(
+      () => [],
+    )
+    return [file, hash(joinBytes([new TextEncoder().encode(String(file.size)), ...ends]))]
   }
   return new Map(await pMap(files, printOf, AT_ONCE))
 }

@@ -3,7 +3,7 @@ import { messageOf, UserError } from '../lib/user-error.ts'
 import { SINGLE_COLUMN_ROLES } from '../model/table.ts'
 
 export const MANIFEST_NAME = 'rollscope.json'
-const MANIFEST_VERSION = 1
+export const MANIFEST_VERSION = 1
 
 const oneOrMore = v.pipe(
   v.union([v.string(), v.array(v.string())]),
@@ -13,6 +13,7 @@ const oneOrMore = v.pipe(
 const ManifestSchema = v.object({
   version: v.literal(MANIFEST_VERSION),
   title: v.nullish(v.string()),
+  fingerprint: v.nullish(v.string()),
   synthetic: v.nullish(v.boolean(), false),
   files: v.nullish(
     v.array(
@@ -21,6 +22,7 @@ const ManifestSchema = v.object({
         size: v.nullish(v.pipe(v.number(), v.integer(), v.minValue(0))),
         config: v.nullish(v.string()),
         split: v.nullish(v.string()),
+        optional: v.nullish(v.boolean()),
       }),
     ),
     [],
@@ -33,6 +35,7 @@ const ManifestSchema = v.object({
 })
 
 export type Manifest = v.InferOutput<typeof ManifestSchema>
+export type WrittenManifest = v.InferInput<typeof ManifestSchema>
 
 const EXAMPLE = 'It should look like {"version": 1, "files": [{"path": "train-00000.parquet"}]}.'
 

@@ -31,7 +31,7 @@ export interface Link extends Pointer, Selection {
   lanes?: boolean
   /** What the open submission is compared with; a number counts from 1. */
   diff?: 'previous' | 'best' | number
-  /** The document on show, such as the patch; `none` closes the one that opens with the episode. */
+  /** The file name of the document on show, such as the patch; `none` closes the one that opens with the episode. */
   doc?: string
   find: FindQuery
   /** The episode shown beside the open one, where it lay, and its turn counted from 1 over the episode. */
@@ -60,6 +60,7 @@ export const NO_TURN = {
   turn: undefined,
   sub: undefined,
   only: undefined,
+  doc: undefined,
 } satisfies Partial<Link>
 export const NO_EPISODE = { ...NO_TURN, ...NO_VERSUS, episode: undefined, place: undefined } satisfies Partial<Link>
 

@@ -34,30 +34,42 @@ export function episodeAsMarkdown({
   turns,
   submissions,
   team,
+  verdict,
+  documents = [],
   warnings,
 }: Episode): string[] {
   const nameOf = (agent: number | undefined): string => plain(agents[agent ?? -1]?.name ?? 'unknown')
   const partsOf = (parts: Part[]): string[] =>
-    parts.flatMap(({ kind, text, agent, tool, exitCode, error }) => {
+    parts.flatMap(({ kind, text, agent, tool, label, images = [], exitCode, error }) => {
       const notes = [
         agent !== undefined && `to ${nameOf(agent)}`,
         tool && plain(tool),
+        label,
         exitCode !== undefined && `exit ${exitCode}`,
         error && plain(error),
       ]
       return [
         `**${[kind, ...notes].filter(Boolean).join(', ')}**`,
         fenced(text, kind === 'command' && !tool ? 'bash' : 'text'),
+        ...images.map((image) => `![image](<${image.replace(/[\s<>\\]/g, encodeURIComponent)}>)`),
       ]
     })
   const blocks = [
     `# Episode ${plain(id)}`,
-    [...facts.map(plain), ...(score === undefined ? [] : [`score ${formatScore(score)}`])].join(' · '),
+    [
+      ...facts,
+      ...(score === undefined ? [] : [`score ${formatScore(score)}`]),
+      ...(verdict?.passed === undefined ? [] : [verdict.passed ? 'passed' : 'failed']),
+      ...(verdict?.details ?? []),
+    ]
+      .map(plain)
+      .join(' · '),
     ...warnings.map(plain),
     ...agents.flatMap(({ stop }, agent) => (stop ? [`${nameOf(agent)}: ${plain(stop)}`] : [])),
     ...(prompt.length > 0 ? ['## Prompt', ...partsOf(prompt)] : []),
-    ...turns.flatMap(({ agent, number, marks, parts }) => [
-      `## ${nameOf(agent)}, turn ${number}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`,
+    ...turns.flatMap(({ agent, owner, cause, number, marks, parts }) => [
+      `## ${owner === undefined ? nameOf(agent) : plain(owner)}, turn ${number}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`,
+      cause === undefined ? '' : `Takeover trigger: ${plain(cause)}`,
       ...partsOf(parts),
     ]),
     ...submissions.flatMap(({ agent, turn, status, provisional, final, code, file, isAutomatic }, index) => [
@@ -73,6 +85,7 @@ export function episodeAsMarkdown({
         .join(' · '),
       code === undefined ? '' : fenced(code, /\.(\w+)$/.exec(file)?.[1] ?? 'text'),
     ]),
+    ...documents.flatMap(({ name, file, text }) => [`## ${name}`, fenced(text, file.split('.').at(-1)!)]),
     ...(team?.posts.length
       ? [
           '## Message board',

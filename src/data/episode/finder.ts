@@ -33,7 +33,7 @@ export class Finder {
   private isScanning = false
   private regexWorker: WorkerClient<RegexApi> | undefined
 
-  constructor({ prompt, turns, submissions }: Episode) {
+  constructor({ prompt, turns, submissions, documents = [] }: Episode) {
     const entriesOf = (parts: Part[], turn: number): Entry[] =>
       parts.map((part, index) => ({ turn, part: index, field: fieldOf(part.kind), text: shownText(part).text }))
     this.entries = [
@@ -45,6 +45,18 @@ export class Finder {
         field: 'code',
         text: withPlainBreaks(code ?? ''),
       })),
+      ...documents.flatMap(({ text, isSourceOfTurns }, index): Entry[] =>
+        isSourceOfTurns
+          ? []
+          : [
+              {
+                turn: turns.length,
+                part: codePart(submissions.length + index),
+                field: 'code',
+                text: withPlainBreaks(text),
+              },
+            ],
+      ),
     ].toSorted((a, b) => a.turn - b.turn)
     this.texts = this.entries.map(({ text }) => text)
   }

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache'
 import { loadEpisode } from '../../formats/adapter.ts'
 import { recognise } from '../../formats/registry.ts'
+import { imagesIn } from '../../lib/images.ts'
 import { toJson } from '../../lib/json.ts'
 import type { StyledText } from '../../lib/terminal.ts'
 import { UserError } from '../../lib/user-error.ts'
@@ -18,11 +19,13 @@ export interface FieldView {
   name: string
   /** Absent for a null. */
   passage?: Passage
+  images: string[]
 }
 
 /** Typesetting happens in the page, so it is bounded. */
 const STATEMENT_CHARACTERS = 40_000
 const FIELD_FOLD = { lines: 20, characters: 1600 }
+const IMAGES_A_FIELD = 24
 
 /** One row of one file, held away from the page: as an episode, and as its raw fields. */
 export class RowSession {
@@ -30,7 +33,7 @@ export class RowSession {
   private readonly row: number
   private finder: Finder | undefined
   private episode: Episode | undefined
-  private fieldTexts: Promise<Map<string, string | undefined>> | undefined
+  private fieldTexts: Promise<Map<string, { text?: string; images: string[] }>> | undefined
   private readonly shown = new LRUCache<string, StyledText>({ max: 16 })
 
   constructor(table: RowTable, row: number) {
@@ -64,6 +67,10 @@ export class RowSession {
 
   code(submission: number): string | null {
     return this.episode!.submissions[submission]?.code ?? null
+  }
+
+  document(index: number): string {
+    return this.episode!.documents![index]!.text
   }
 
   tests(submission: number): TestResult[] {
@@ -111,15 +118,16 @@ export class RowSession {
   }
 
   async fields(): Promise<FieldView[]> {
-    return [...(await this.readFields())].map(([name, text]) => ({
+    return [...(await this.readFields())].map(([name, { text, images }]) => ({
       name,
+      images,
       passage: text === undefined ? undefined : passageOf({ text, runs: [] }, FIELD_FOLD),
     }))
   }
 
   /** The text exactly as stored. */
   async source(ref: TextRef): Promise<string> {
-    if ('field' in ref) return (await this.readFields()).get(ref.field) ?? ''
+    if ('field' in ref) return (await this.readFields()).get(ref.field)?.text ?? ''
     if ('rawTurn' in ref) return toJson(this.episode!.turns[ref.rawTurn]!.raw, 2)
     return this.partsOf(ref.turn)[ref.part]!.text
   }
@@ -145,10 +153,16 @@ export class RowSession {
     return shown
   }
 
-  private readFields(): Promise<Map<string, string | undefined>> {
+  private readFields(): NonNullable<RowSession['fieldTexts']> {
     const names = this.table.fields.map((field) => field.name)
     this.fieldTexts ??= this.table.readRow(this.row, names).then(
-      (record) => new Map(names.map((name) => [name, fieldText(record[name])])),
+      (record) =>
+        new Map(
+          names.map((name) => [
+            name,
+            { text: fieldText(record[name]), images: imagesIn(record[name]).slice(0, IMAGES_A_FIELD) },
+          ]),
+        ),
       (error: unknown) => {
         this.fieldTexts = undefined
         throw error

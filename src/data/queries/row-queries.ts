@@ -29,6 +29,10 @@ export function useCode(row: OpenRow, submission: number): UseQueryResult<string
   return useAnswer(row, ['code', submission], (session) => session.code(submission), true)
 }
 
+export function useDocument(row: OpenRow, index: number): UseQueryResult<string> {
+  return useAnswer(row, ['document', index], (session) => session.document(index))
+}
+
 export function useFields(row: OpenRow): UseQueryResult<FieldView[]> {
   return useAnswer(row, ['fields'], (session) => session.fields())
 }

@@ -51,7 +51,7 @@ export function AddressForm({
           </button>
         </div>
         <p className="muted">
-          A Hugging Face dataset's id or page, Parquet URLs one a line, or a folder's URL ending in /. Try{' '}
+          A Hugging Face dataset's id or page, file URLs one a line, or a folder's URL ending in /. Try{' '}
           <button type="button" className="link" onClick={() => openSources([EXAMPLE], hub)}>
             {EXAMPLE}
           </button>

@@ -2,7 +2,7 @@ import { useState, type ReactNode } from 'react'
 import { currentDataset, reopenDataset } from '../../data/dataset/current-dataset.ts'
 import { useDataset } from '../../data/dataset/dataset-store.ts'
 import { reopenRow, useOpenRow } from '../../data/episode/row-store.ts'
-import { plural } from '../../lib/format.ts'
+import { formatCount, plural } from '../../lib/format.ts'
 import { distinctTroubles } from '../../lib/user-error.ts'
 import { useLink } from '../../state/link-store.ts'
 import { Notice } from '../../ui/messages.tsx'
@@ -21,7 +21,10 @@ export function DatasetNotices(): ReactNode {
   const [showsAll, setShowsAll] = useState(false)
   const failed = files.flatMap((file) => file.trouble ?? [])
   const unread = isSettled ? files.filter((file) => !file.isRead && !file.trouble).length : 0
-  const troubles = distinctTroubles([...unlisted, ...failed])
+  const faults = files.flatMap((file) => (file.faults?.count ? [file.faults] : []))
+  const faultCount = faults.reduce((sum, { count }) => sum + count, 0)
+  const listedFaults = faults.flatMap(({ first }) => first)
+  const troubles = distinctTroubles([...unlisted, ...failed, ...listedFaults])
   const tokenForm = [...troubles, rowTrouble].some((trouble) => trouble?.offer === 'token') && (
     <TokenForm origin={hub} onChange={reopenDataset} />
   )
@@ -29,13 +32,14 @@ export function DatasetNotices(): ReactNode {
   if (troubles.length + unread === 0) return tokenForm && <Notice>{tokenForm}</Notice>
 
   const retry = (): void => {
-    if (unlisted.length > 0) return reopenDataset()
+    if (unlisted.length > 0 || failed.length + unread === 0) return reopenDataset()
     currentDataset()?.resume()
     if (useOpenRow.getState().trouble) reopenRow()
   }
   const causes = [
     unlisted.length > 0 && `${plural(unlisted.length, 'source')} could not be listed in full.`,
     failed.length > 0 && `${failed.length} of ${plural(files.length, 'file')} could not be read.`,
+    faultCount > 0 && `${plural(faultCount, 'part')} of ${plural(faults.length, 'file')} could not be read.`,
     unread > 0 && `Reading was cancelled with ${plural(unread, 'file')} to go.`,
   ]
   const shown = showsAll ? troubles : troubles.slice(0, TROUBLES_SHOWN_AT_FIRST)
@@ -51,6 +55,9 @@ export function DatasetNotices(): ReactNode {
         <button className="link" onClick={() => setShowsAll(true)}>
           show {troubles.length - shown.length} more
         </button>
+      )}
+      {showsAll && listedFaults.length < faultCount && (
+        <p>{formatCount(faultCount - listedFaults.length)} more are not listed.</p>
       )}
       {tokenForm}
     </Notice>

@@ -9,6 +9,8 @@ export function LoadStatus(): ReactNode {
   if (files.length === 0) return null
   const done = files.filter((file) => file.isRead).length
   const size = files.every((file) => file.size !== undefined) && files.reduce((sum, file) => sum + file.size!, 0)
+  // Text files are read through, so their bytes tell more than their number.
+  const share = Math.max(done / files.length, size ? Math.min(1, bytesRead / size) : 0)
   const episodes = tables.find((table) => table.format !== undefined)
   const facts = [
     episodes && plural(episodes.rowCount, 'episode') + (phase === 'settled' && isPartial(dataset) ? ' (partial)' : ''),
@@ -22,7 +24,7 @@ export function LoadStatus(): ReactNode {
       </span>
       {phase === 'indexing' && (
         <>
-          <progress className="load-progress" aria-label="Files read" value={done} max={files.length} />
+          <progress className="load-progress" aria-label="Reading" value={share} />
           <button onClick={() => currentDataset()?.cancel()}>Cancel</button>
         </>
       )}

@@ -1,10 +1,11 @@
-import { ChevronDown, FolderOpen, House, Table2 } from 'lucide-react'
+import { ChevronDown, FolderOpen, House, Table2, Tags } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { useDataset } from '../../data/dataset/dataset-store.ts'
 import { formatCount, plural } from '../../lib/format.ts'
 import { useLink } from '../../state/link-store.ts'
 import { NO_EPISODE } from '../../url/link.ts'
 import { LinkTo } from '../../state/link-to.tsx'
+import { showRolesDialog } from '../../state/roles-dialog.ts'
 import { Dialog } from '../../ui/dialog.tsx'
 import { Popover } from '../../ui/popover.tsx'
 import { AddressForm, RecentSources } from './address-form.tsx'
@@ -95,6 +96,17 @@ function SourceOptions({ close }: { close(): void }): ReactNode {
         </p>
       )}
       <div className="menu-actions">
+        {tables.length > 0 && (
+          <button
+            className="option"
+            onClick={() => {
+              close()
+              showRolesDialog()
+            }}
+          >
+            <Tags /> Column roles…
+          </button>
+        )}
         <button
           className="option"
           onClick={() => {

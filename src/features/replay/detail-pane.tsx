@@ -39,7 +39,11 @@ export function DetailPane(): ReactNode {
           )
         }
       >
-        {outline ? <EpisodeFacts outline={outline} /> : <span className="muted clipped">{place?.path}</span>}
+        {outline ? (
+          <EpisodeFacts outline={outline} rowKey={key!} />
+        ) : (
+          <span className="muted clipped">{place?.path}</span>
+        )}
       </DetailHeader>
       {place && (showsRaw || !isEpisode) ? (
         <RawRow row={row} />

@@ -4,6 +4,7 @@ import { useFields } from '../../data/queries/row-queries.ts'
 import { troubleOf } from '../../lib/user-error.ts'
 import { TroubleCard, Waiting } from '../../ui/messages.tsx'
 import { FoldedText } from './text/folded-text.tsx'
+import { Images } from './text/images.tsx'
 import { Unfolding } from './text/unfolding.tsx'
 
 /** Every column of the row, heavy ones too, as stored. */
@@ -23,10 +24,11 @@ export function RawRow({ row }: { row: OpenRow }): ReactNode {
     <Unfolding>
       <div className="raw-row" tabIndex={0} data-keys="ArrowUp ArrowDown">
         <dl>
-          {fields.map(({ name, passage }) => (
+          {fields.map(({ name, passage, images }) => (
             <div key={name}>
               <dt>{name}</dt>
               <dd className="mono">
+                {images.length > 0 && <Images sources={images} />}
                 {passage ? (
                   <FoldedText row={row} source={{ field: name }} passage={passage} noun={name} />
                 ) : (

@@ -7,6 +7,7 @@ import { Notice } from '../../ui/messages.tsx'
 import { SplitPanes } from '../../ui/split-panes.tsx'
 import { CodePane } from './code/code-pane.tsx'
 import { CodeToggle } from './code/code-toggle.tsx'
+import { DocumentPane, useShownDocument } from './code/document-pane.tsx'
 import { FindBar } from './find/find-bar.tsx'
 import { FoundContext, useFinding } from './find/finding.ts'
 import { useReading } from './reading.ts'
@@ -20,6 +21,7 @@ export function Replay({ row, outline }: { row: OpenRow; outline: Outline }): Re
   const reading = useReading(outline)
   const finding = useFinding(row, outline, reading)
   const isPhone = useMediaQuery(PHONE)
+  const document = useShownDocument(outline)
   const [showsCode, setShowsCode] = useState(false)
   const [inView, setInView] = useState<[number, number]>()
   // The turns are what the reader came for, so the code's pane is filled a moment later.
@@ -28,14 +30,19 @@ export function Replay({ row, outline }: { row: OpenRow; outline: Outline }): Re
   const turns = (
     <div className="pane">
       <TurnList row={row} outline={outline} reading={reading} onInView={setInView} />
-      <CodeToggle isChosen={reading.isSubmissionChosen} submission={reading.submission} />
+      <CodeToggle isChosen={reading.isSubmissionChosen || document >= 0} submission={reading.submission} />
     </div>
   )
   // Lanes need the width, so the code shows beside them only when it is asked for.
   const hasCode = reading.submission !== undefined && (!reading.hasLanes || reading.isSubmissionChosen)
-  const code = hasCode && (
-    <>{isCodeDue && <CodePane row={row} outline={outline} submission={reading.submission!} reading={reading} />}</>
-  )
+  const code =
+    document >= 0 ? (
+      <DocumentPane row={row} outline={outline} index={document} />
+    ) : (
+      hasCode && (
+        <>{isCodeDue && <CodePane row={row} outline={outline} submission={reading.submission!} reading={reading} />}</>
+      )
+    )
   return (
     <Unfolding>
       <FoundContext value={finding.found}>
@@ -53,7 +60,7 @@ export function Replay({ row, outline }: { row: OpenRow; outline: Outline }): Re
             {(showsCode && code) || turns}
             {code && (
               <button className="phone-switch" onClick={() => setShowsCode(!showsCode)}>
-                {showsCode ? 'Show the turns' : 'Show the code'}
+                {showsCode ? 'Show the turns' : `Show the ${outline.documents[document]?.name.toLowerCase() ?? 'code'}`}
               </button>
             )}
           </>

@@ -5,6 +5,7 @@ import { plural } from '../../lib/format.ts'
 import { troubleOf } from '../../lib/user-error.ts'
 import { equalsFilter, type Filter } from '../../model/filter.ts'
 import { navigate, useLink, useSelection } from '../../state/link-store.ts'
+import { showRolesDialog } from '../../state/roles-dialog.ts'
 import { NO_EPISODE } from '../../url/link.ts'
 import { Empty, TroubleCard, Waiting } from '../../ui/messages.tsx'
 import { Distributions } from './distributions.tsx'
@@ -21,7 +22,7 @@ export default function RunsView(props: Props): ReactNode {
   if (props.table.roles.score !== undefined) return <ScoredRuns {...props} />
   return (
     <Empty title="This dataset has no score column, so there is nothing to chart.">
-      <button onClick={() => navigate({ view: 'episodes' })}>Show the table</button>
+      <button onClick={showRolesDialog}>Choose one</button>
     </Empty>
   )
 }

@@ -4,6 +4,7 @@ import { useOrder } from '../../data/queries/table-rows.ts'
 import { formatCount } from '../../lib/format.ts'
 import { troubleOf } from '../../lib/user-error.ts'
 import { navigate, useLink, useSelection } from '../../state/link-store.ts'
+import { showRolesDialog } from '../../state/roles-dialog.ts'
 import { columnNamed } from '../../sql/where.ts'
 import { Empty, Notice, TroubleCard, Waiting } from '../../ui/messages.tsx'
 import { useColumnLayout } from './column-layout.ts'
@@ -15,6 +16,7 @@ import './table.css'
 export function TablePane({ table }: { table: Table }): ReactNode {
   const selection = useSelection()
   const sort = useLink((link) => link.sort)
+  const isMain = useLink((link) => link.table === undefined)
   const partial = useDataset(
     (dataset) =>
       (isPartial(dataset) || !dataset.tables.includes(table)) &&
@@ -50,6 +52,7 @@ export function TablePane({ table }: { table: Table }): ReactNode {
             {count === undefined ? '…' : formatCount(count)} of {formatCount(table.rowCount)}
             {partial && ` (${partial})`}
           </span>
+          {table.format === undefined && isMain && <button onClick={showRolesDialog}>Roles</button>}
           <ColumnPicker layout={layout} />
         </span>
       </div>

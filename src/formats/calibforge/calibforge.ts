@@ -134,7 +134,9 @@ async function toEpisode(table: RowTable, record: JsonObject, row: number): Prom
     prompt,
     turns,
     submissions: [],
-    documents: rendered ? [{ name: 'Rendered text', file: 'rendered.txt', text: rendered }] : [],
+    documents: rendered
+      ? [{ name: 'Rendered text', file: 'rendered.txt', text: rendered, isSourceOfTurns: isRendered }]
+      : [],
     warnings: await markRelay(turns, record, table),
   }
 }

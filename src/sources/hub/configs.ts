@@ -1,4 +1,4 @@
-import picomatch from 'picomatch/posix'
+import picomatch from 'picomatch/posix.js'
 import { isObject } from '../../lib/json.ts'
 import { asList, asObject, asText } from '../../lib/loose.ts'
 

@@ -12,18 +12,25 @@ interface Props {
   code: string
   /** Its ending picks the highlighting. */
   file: string
+  label: string
+  wraps?: boolean
   highlights: Highlight[]
 }
 
 const MOST_HIGHLIGHTS = 2000
 
 /** Suspends until Monaco has loaded. */
-export function CodeView({ code, file, highlights }: Props): ReactNode {
+export function CodeView({ code, file, label, wraps, highlights }: Props): ReactNode {
   const { monaco, languageOf, READ_ONLY } = use(loadMonaco())
   const host = useRef<HTMLDivElement>(null)
   const shownCode = useRef<string>(undefined)
   const editor = useEditor(() =>
-    monaco.editor.create(host.current!, { ...READ_ONLY, model: null, ariaLabel: 'Submitted code' }),
+    monaco.editor.create(host.current!, {
+      ...READ_ONLY,
+      model: null,
+      ariaLabel: label,
+      wordWrap: wraps ? 'on' : 'off',
+    }),
   )
   useEffect(() => () => editor?.getModel()?.dispose(), [editor])
 

@@ -11,6 +11,20 @@ import 'monaco-editor/languages/definitions/python/register'
 
 self.MonacoEnvironment = { getWorker: () => new EditorWorker() }
 
+// Monaco has no grammar for patches.
+monaco.languages.register({ id: 'patch', extensions: ['.diff', '.patch'] })
+monaco.languages.setMonarchTokensProvider('patch', {
+  tokenizer: {
+    root: [
+      [/^(diff |index |--- |\+\+\+ |(new|deleted) file mode ).*/, 'strong'],
+      [/^@@.*/, 'keyword'],
+      [/^\+.*/, 'added'],
+      [/^-.*/, 'removed'],
+      [/.+/, ''],
+    ],
+  },
+})
+
 const root = document.documentElement
 
 function followPageTheme(): void {
@@ -24,7 +38,10 @@ function followPageTheme(): void {
   monaco.editor.defineTheme('rollscope', {
     base: isDark ? 'vs-dark' : 'vs',
     inherit: true,
-    rules: [],
+    rules: [
+      { token: 'added', foreground: colour('--good') },
+      { token: 'removed', foreground: colour('--bad') },
+    ],
     colors: {
       'editor.background': colour('--surface'),
       'editorLineNumber.foreground': colour('--muted'),
@@ -70,6 +87,7 @@ export const READ_ONLY: monaco.editor.IStandaloneEditorConstructionOptions = {
   scrollBeyondLastLine: false,
   scrollbar: { verticalScrollbarSize: 9, horizontalScrollbarSize: 9, useShadows: false },
   bracketPairColorization: { enabled: false },
+  unicodeHighlight: { ambiguousCharacters: false },
 }
 
 export function languageOf(file: string): string {

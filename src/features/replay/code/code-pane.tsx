@@ -111,7 +111,7 @@ export function CodePane({ row, outline, submission, reading }: Props): ReactNod
       {typeof code === 'string' &&
         (base === undefined ? (
           <EditorArea>
-            <CodeView code={code} file={file} highlights={highlights} />
+            <CodeView code={code} file={file} label="Submitted code" highlights={highlights} />
           </EditorArea>
         ) : (
           <ProgramDiff before={{ row, submission: base }} after={{ row, submission }} file={file} />

@@ -1,15 +1,20 @@
 import clsx from 'clsx'
 import { useMemo, type ReactNode } from 'react'
-import { formatScore } from '../../../lib/format.ts'
+import { useAssignedScore } from '../../../data/queries/assigned-score.ts'
+import { formatCount, formatScore } from '../../../lib/format.ts'
 import { passedOver } from '../../../model/history.ts'
-import type { Outline } from '../../../model/outline.ts'
+import { markBit, type Outline } from '../../../model/outline.ts'
+import { pointerTo } from '../../../model/position.ts'
+import { LinkTo } from '../../../state/link-to.tsx'
 import { Popover } from '../../../ui/popover.tsx'
 import { SubmissionLink } from '../submission-link.tsx'
 import { ScoreStory } from './score-story.tsx'
 
-export function EpisodeFacts({ outline }: { outline: Outline }): ReactNode {
-  const { facts, score, counted, submissions, scoring } = outline
+export function EpisodeFacts({ outline, rowKey }: { outline: Outline; rowKey: number }): ReactNode {
+  const { facts, counted, submissions, scoring, verdict } = outline
+  const score = useAssignedScore(rowKey, outline.score)
   const better = useMemo(() => passedOver(outline), [outline])
+  const takeover = outline.turns.marks.findIndex((bits) => Boolean(bits & markBit('takeover')))
   return (
     <>
       {facts.length > 0 && (
@@ -17,11 +22,28 @@ export function EpisodeFacts({ outline }: { outline: Outline }): ReactNode {
           {facts.join(' · ')}
         </span>
       )}
-      {score !== undefined && (
+      {(score !== undefined || verdict) && (
         <span className="group score-source">
-          <span className={clsx('badge number', score !== null && score > 0 && 'good')}>
-            score {score === null ? 'missing' : formatScore(score)}
-          </span>
+          {verdict?.passed !== undefined && (
+            <span className={clsx('badge', verdict.passed ? 'good' : 'bad')}>
+              {verdict.passed ? 'passed' : 'failed'}
+            </span>
+          )}
+          {score !== undefined && (
+            <span
+              className={clsx('badge number', score !== null && score > 0 && verdict?.passed === undefined && 'good')}
+            >
+              score {score === null ? 'missing' : formatScore(score)}
+            </span>
+          )}
+          {verdict?.details.map((detail) => (
+            <span key={detail} className="badge clipped detail" title={detail}>
+              {detail}
+            </span>
+          ))}
+          {takeover >= 0 && (
+            <LinkTo change={pointerTo(outline, takeover)}>takeover in turn {formatCount(takeover + 1)}</LinkTo>
+          )}
           {counted !== undefined && (
             <span className="muted">
               from <SubmissionLink submission={counted} />

@@ -51,6 +51,8 @@ export function useFinding(row: OpenRow, outline: Outline, reading: Reading): Fi
 
   const reveal = ({ matches, current }: Found): void => {
     const [turn, part] = [matches.turn[current]!, matches.part[current]!]
+    const document = part < 0 ? outline.documents[codePart(part) - outline.submissions.length] : undefined
+    if (document) return amend({ doc: document.file })
     // A diff may fold the match away.
     if (part < 0) amend({ diff: undefined })
     reading.stepTo(turn < outline.turns.count ? turn : PROMPT, part < 0 ? codePart(part) : undefined)

@@ -43,6 +43,7 @@ export function drawTimeline(
   if (geometry.chart === 'scores') drawScores(scene)
   if (geometry.chart === 'context') drawContext(scene)
   drawLanes(scene)
+  drawTakeovers(scene)
   if (matches) drawMatches(scene, matches)
 }
 
@@ -63,12 +64,12 @@ function drawLabels(scene: Scene, axis: Axis): void {
     pen.fillText(label, GUTTER - 8, y)
   })
   if (laneHeight >= 10) {
-    outline.agents.forEach(({ name }, agent) => {
-      pen.fillStyle = colour(seriesColour(agent))
+    outline.lanes.forEach(({ name, series }, lane) => {
+      pen.fillStyle = colour(seriesColour(series))
       pen.fillText(
         name.length > 9 ? `${name.slice(0, 8)}…` : name,
         GUTTER - 8,
-        lanesTop + (agent + 0.45) * laneHeight,
+        lanesTop + (lane + 0.45) * laneHeight,
         GUTTER - 10,
       )
     })
@@ -163,35 +164,37 @@ const MARK_SHAPES: { marks: Mark[]; css: string; top: number; height: number; wi
   { marks: ['post'], css: 'var(--text)', top: 0.38, height: 0.26, width: 3 },
   { marks: ['failed'], css: 'var(--mark-failed)', top: 0, height: 1 },
   { marks: ['cut', 'formatError'], css: 'var(--mark-cut)', top: 0, height: 0.5 },
+  { marks: ['repair', 'help'], css: 'var(--good)', top: 0.5, height: 0.5 },
+  { marks: ['assist'], css: 'var(--good)', top: 0.2, height: 0.6, width: 7 },
   { marks: ['restart'], css: 'var(--text)', top: -0.1, height: 1.2, width: 2 },
 ]
 
-function drawLanes({ pen, colour, outline: { turns, agents }, spans, laneHeight, lanesTop, width, x }: Scene): void {
+function drawLanes({ pen, colour, outline: { turns, lanes }, spans, laneHeight, lanesTop, width, x }: Scene): void {
   const height = laneHeight - 3
   const paint = (
     isWanted: (turn: number) => boolean,
-    draw: (left: number, span: number, top: number, agent: number) => void,
+    draw: (left: number, span: number, top: number, lane: number) => void,
   ): void => {
     // Many turns share a pixel, and one rectangle does for them all.
-    const reached = agents.map(() => -Infinity)
-    turns.agent.forEach((agent, turn) => {
+    const reached = lanes.map(() => -Infinity)
+    turns.lane.forEach((lane, turn) => {
       if (!isWanted(turn)) return
       const [left, right] = [Math.round(x(spans.from[turn]!)), Math.round(x(spans.to[turn]!))]
-      if (right < GUTTER || left > width || Math.max(right, left + 1) <= reached[agent]!) return
-      reached[agent] = Math.max(right, left + 1)
-      draw(left, Math.max(1, right - left - Number(right - left > 3)), lanesTop + agent * laneHeight, agent)
+      if (right < GUTTER || left > width || Math.max(right, left + 1) <= reached[lane]!) return
+      reached[lane] = Math.max(right, left + 1)
+      draw(left, Math.max(1, right - left - Number(right - left > 3)), lanesTop + lane * laneHeight, lane)
     })
   }
   pen.globalAlpha = 0.26
   paint(
     () => true,
-    (left, span, top, agent) => {
-      pen.fillStyle = colour(seriesColour(agent))
+    (left, span, top, lane) => {
+      pen.fillStyle = colour(seriesColour(lanes[lane]!.series))
       pen.fillRect(left, top, span, height)
     },
   )
   // Where turns outnumber pixels, solid marks would hide the lane and each other.
-  const turnsAPixel = turns.count / agents.length / Math.max(1, x(spans.end) - x(0))
+  const turnsAPixel = turns.count / lanes.length / Math.max(1, x(spans.end) - x(0))
   pen.globalAlpha = turnsAPixel > 1.5 ? 0.55 : 1
   for (const shape of MARK_SHAPES) {
     const bits = shape.marks.reduce((all, mark) => all | markBit(mark), 0)
@@ -205,6 +208,17 @@ function drawLanes({ pen, colour, outline: { turns, agents }, spans, laneHeight,
     )
   }
   pen.globalAlpha = 1
+}
+
+/** A flagged line through all lanes. */
+function drawTakeovers({ pen, colour, outline, spans, lanesTop, laneHeight, x }: Scene): void {
+  pen.fillStyle = colour('var(--text)')
+  outline.turns.marks.forEach((bits, turn) => {
+    if (!(bits & markBit('takeover'))) return
+    const left = Math.round(x(spans.from[turn]!)) - 1
+    pen.fillRect(left, lanesTop - 4, 2, laneHeight * outline.lanes.length + 3)
+    pen.fill(new Path2D(`M${left + 2} ${lanesTop - 4}l7 4l-7 4z`))
+  })
 }
 
 function drawMatches({ pen, colour, lanesTop, xOfTurn }: Scene, matches: Matches): void {

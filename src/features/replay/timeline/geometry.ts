@@ -40,7 +40,7 @@ export function geometryOf(
   const scale = Math.max(1, width - GUTTER - RIGHT_MARGIN) / (domain[1] - domain[0])
   // A phone's height goes to the turns.
   const chartHeight = !chart ? 0 : width < PHONE_PX ? 40 : 76
-  const laneHeight = Math.max(3, Math.min(15, Math.floor(90 / Math.max(1, outline.agents.length))))
+  const laneHeight = Math.max(3, Math.min(15, Math.floor(90 / Math.max(1, outline.lanes.length))))
   const lanesTop = chartHeight + (chart ? CHART_TOP + 9 : 4)
   const scores = outline.submissions.flatMap(({ provisional, final }) => [provisional ?? 0, final ?? 0])
   const scoreRange: [number, number] = [
@@ -53,7 +53,7 @@ export function geometryOf(
     spans,
     chart,
     width,
-    height: lanesTop + laneHeight * outline.agents.length + TICKS_HEIGHT,
+    height: lanesTop + laneHeight * outline.lanes.length + TICKS_HEIGHT,
     domain,
     chartHeight,
     laneHeight,
@@ -76,10 +76,10 @@ export interface Target {
 
 const SNAP_PX = 14
 
-/** Over the scores, the nearest submission; over a lane, that agent's nearest turn, a marked one first. */
+/** Over the scores, the nearest submission; over a lane, its nearest turn, a marked one first. */
 export function targetAt(geometry: Geometry, x: number, y: number): Target | undefined {
   const { outline, spans, lanesTop, laneHeight } = geometry
-  const { turns, submissions, agents } = outline
+  const { turns, submissions, lanes } = outline
   let best: { target: Target; distance: number } | undefined
   const consider = (distance: number, target: () => Target): void => {
     if (distance < (best?.distance ?? Infinity)) best = { target: target(), distance }
@@ -96,8 +96,8 @@ export function targetAt(geometry: Geometry, x: number, y: number): Target | und
     if (best) return best.target
   }
   const lane = Math.floor((y - lanesTop) / laneHeight)
-  turns.agent.forEach((agent, turn) => {
-    if (agents[lane] && agent !== lane) return
+  turns.lane.forEach((own, turn) => {
+    if (lanes[lane] && own !== lane) return
     const outside = Math.max(0, geometry.x(spans.from[turn]!) - x, x - geometry.x(spans.to[turn]!))
     consider(outside - (turns.marks[turn] ? 1.5 : 0), () => ({ turn }))
   })

@@ -5,8 +5,13 @@ import { markBit, type Outline } from '../../../model/outline.ts'
 import type { Chart } from './geometry.ts'
 
 const MARK_KEYS: [shape: string, label: string, marks: Mark[]][] = [
+  ['takeover', 'takeover', ['takeover']],
+  ['repair', 'repair', ['repair']],
+  ['assist', 'assist', ['assist']],
+  ['repair', 'repair or assist', ['help']],
   ['failed', 'failed', ['failed']],
-  ['cut', 'cut', ['cut', 'formatError']],
+  ['cut', 'cut', ['cut']],
+  ['cut', 'format error', ['formatError']],
   ['restart', 'restart', ['restart']],
   ['post', 'post', ['post']],
   ['dropped', 'dropped', ['dropped']],

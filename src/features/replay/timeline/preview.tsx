@@ -3,7 +3,7 @@ import type { OpenRow } from '../../../data/episode/open-row.ts'
 import { useTurn } from '../../../data/queries/row-queries.ts'
 import { formatCount, formatScore } from '../../../lib/format.ts'
 import { spansOf } from '../../../model/axis.ts'
-import type { Outline } from '../../../model/outline.ts'
+import { laneAt, type Outline } from '../../../model/outline.ts'
 import { seriesColour } from '../../../ui/series.ts'
 import { TurnBadges } from '../turns/turn-badges.tsx'
 import type { Target } from './geometry.ts'
@@ -45,7 +45,8 @@ function TurnPreview({
   const view = useTurn(row, turn).data
   const { turns, agents } = outline
   const agent = turns.agent[turn]!
-  const { name, budget } = agents[agent]!
+  const { budget } = agents[agent]!
+  const { name, series } = laneAt(outline, turn)
   const used = useMemo(() => spansOf(outline, 'tokens').to, [outline])[turn]!
   const gist = view?.parts.find(({ kind }) => kind === 'command') ?? view?.parts.at(-1)
   const sizes = [
@@ -55,7 +56,7 @@ function TurnPreview({
   return (
     <>
       <p className="group">
-        <strong style={{ color: seriesColour(agent) }}>{name}</strong>
+        <strong style={{ color: seriesColour(series) }}>{name}</strong>
         <span className="muted">turn {formatCount(turns.number[turn]!)}</span>
         <TurnBadges outline={outline} turn={turn} view={view} submission={submission} />
       </p>

@@ -21,6 +21,10 @@ const MARK_BADGES: Partial<Record<Mark, { label: string; tone?: string; title: s
   restart: { label: 'restart', tone: 'accent', title: 'After this turn the chat began again empty. The files stayed.' },
   repeat: { label: 'resubmitted, not judged', tone: 'warn', title: 'The same program had been submitted before.' },
   post: { label: 'post', tone: 'accent', title: "It wrote on the team's board." },
+  takeover: { label: 'takeover', tone: 'accent', title: 'The teacher plays from this turn on.' },
+  repair: { label: 'repair', tone: 'good', title: "The teacher played one turn, after a reply that didn't parse." },
+  assist: { label: 'assist', tone: 'good', title: 'The teacher played one turn, and handed back.' },
+  help: { label: 'repair or assist', tone: 'good', title: "The teacher played one turn. The data doesn't say why." },
   redacted: { label: 'output redacted', title: 'The publisher removed this output.' },
 }
 
@@ -37,6 +41,7 @@ export function TurnBadges({ outline, turn, view, submission, repeatOf = -1 }: P
           badge && (
             <span key={mark} className={clsx('badge', badge.tone)} title={badge.title}>
               {badge.label}
+              {mark === 'takeover' && outline.causes.has(turn) && `: ${outline.causes.get(turn)}`}
             </span>
           )
         )

@@ -4,7 +4,7 @@ import type { OpenRow } from '../../../data/episode/open-row.ts'
 import { useRawTurn, useTurn } from '../../../data/queries/row-queries.ts'
 import { formatCount, formatSeconds, plural } from '../../../lib/format.ts'
 import { troubleOf } from '../../../lib/user-error.ts'
-import { marksAt, PROMPT, type Outline } from '../../../model/outline.ts'
+import { laneAt, marksAt, PROMPT, type Outline } from '../../../model/outline.ts'
 import { addressOf } from '../../../state/link-store.ts'
 import { CopyButton } from '../../../ui/copy-button.tsx'
 import { IconButton } from '../../../ui/icon-button.tsx'
@@ -43,8 +43,7 @@ export const TurnCard = memo(function TurnCard({
   const [showsRaw, setShowsRaw] = useUnfolded(['raw', turn])
   const { turns, agents } = outline
   const isPrompt = turn === PROMPT
-  const agent = turns.agent[turn]!
-  const name = isPrompt ? 'Prompt' : agents[agent]!.name
+  const name = isPrompt ? 'Prompt' : laneAt(outline, turn).name
   const figures = [
     turns.tokens[turn]! >= 0 && plural(turns.tokens[turn]!, 'token'),
     view?.seconds !== undefined && formatSeconds(view.seconds),
@@ -63,7 +62,7 @@ export const TurnCard = memo(function TurnCard({
         aria-label={isPrompt ? name : `${name}, turn ${turns.number[turn]}`}
         aria-current={isCurrent}
         aria-busy={!view}
-        style={{ '--agent': isPrompt ? 'var(--muted)' : seriesColour(agent) } as CSSProperties}
+        style={{ '--agent': isPrompt ? 'var(--muted)' : seriesColour(laneAt(outline, turn).series) } as CSSProperties}
       >
         <header>
           <strong>{name}</strong>

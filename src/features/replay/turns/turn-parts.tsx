@@ -5,6 +5,7 @@ import { plural } from '../../../lib/format.ts'
 import type { Agent } from '../../../model/episode.ts'
 import type { PartView } from '../../../model/outline.ts'
 import { FoldedText } from '../text/folded-text.tsx'
+import { Images } from '../text/images.tsx'
 
 interface Props {
   row: OpenRow
@@ -15,12 +16,14 @@ interface Props {
 }
 
 export function TurnParts({ row, agents, turn, parts, only }: Props): ReactNode {
-  return parts.map(({ kind, passage, agent, tool, error, unseen, shownUnseen, isStoredShort }, part) => {
+  return parts.map(({ kind, passage, agent, tool, label, images, error, unseen, shownUnseen, isStoredShort }, part) => {
     const isForAnother = only !== undefined && agent !== undefined && agent !== only
-    const isSilent = kind === 'output' && passage.head.text === '' && passage.hiddenCharacters === 0
-    if (isForAnother || (isSilent && !error)) return null
+    const isSilent = passage.head.text === '' && passage.hiddenCharacters === 0
+    if (isForAnother || (isSilent && kind === 'output' && !error && !images)) return null
     const speaker =
-      kind === 'system' || kind === 'user' ? kind + (agent === undefined ? '' : `, to ${agents[agent]?.name}`) : tool
+      kind === 'system' || kind === 'user'
+        ? kind + (agent === undefined ? '' : `, to ${agents[agent]?.name}`)
+        : (tool ?? label)
     return (
       <div key={part} className={clsx('part', kind, kind === 'command' && !tool && 'shell')} data-kind={kind}>
         {speaker && <p className="part-label">{speaker}</p>}
@@ -33,6 +36,7 @@ export function TurnParts({ row, agents, turn, parts, only }: Props): ReactNode 
             noun={`the ${kind === 'system' || kind === 'user' ? 'message' : kind}`}
           />
         )}
+        {images && <Images sources={images} />}
         {unseen && (
           <p className="part-note">
             The model never saw the middle {plural(unseen[1] - unseen[0], 'character')}, hatched when unfolded.

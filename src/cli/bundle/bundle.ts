@@ -1,0 +1,69 @@
+import { existsSync, realpathSync } from 'node:fs'
+import { copyFile, writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import { formatBytes, plural } from '../../lib/format.ts'
+import { sentencesOf, UserError } from '../../lib/user-error.ts'
+import { parseHubAddress } from '../../sources/hub/address.ts'
+import { holdsNoData } from '../../sources/listing.ts'
+import { MANIFEST_NAME, MANIFEST_VERSION, type WrittenManifest } from '../../sources/manifest.ts'
+import { DEFAULT_HUB } from '../../url/link.ts'
+import { listDisk, withoutOutsiders } from '../disk-dataset.ts'
+import { findFiles, isWithin } from '../disk-files.ts'
+import { appFiles, siteFolder } from '../site.ts'
+import { say, warn } from '../terminal.ts'
+import { copyData } from './copy-data.ts'
+import { NO_LIMITS, PAGES_LIMITS, SiteFolder } from './site-folder.ts'
+
+export interface BundleOptions {
+  out: string
+  title?: string
+  target: 'pages' | 'plain'
+  followLinks?: boolean
+}
+
+/** Pages gzips what it takes for compressible, which breaks range requests. It leaves this ending alone. */
+const UNTOUCHED_ENDING = '.gz'
+
+export async function bundle(sources: string[], options: BundleOptions): Promise<void> {
+  const remote = sources.filter(isRemote)
+  const found = await findFiles(sources.filter((source) => !remote.includes(source)))
+  const site = await SiteFolder.open(options.out, options.target === 'pages' ? PAGES_LIMITS : NO_LIMITS)
+  try {
+    for (const path of await appFiles()) {
+      await copyFile(join(siteFolder(), path), site.stage(path))
+      site.measure(path)
+    }
+    const out = realpathSync(site.root)
+    const local = found.filter(({ location }) => !isWithin(out, location))
+    const dataset = await listDisk(withoutOutsiders(local, options.followLinks ?? false))
+    for (const trouble of dataset.troubles) warn(sentencesOf(trouble))
+    const { files, episodes } = await copyData(dataset, site, options.target === 'pages' ? UNTOUCHED_ENDING : '')
+    if (files.length === 0 && remote.length < sources.length) throw holdsNoData(dataset.title)
+
+    const manifest: WrittenManifest = {
+      version: MANIFEST_VERSION,
+      title: options.title ?? (files.length > 0 ? dataset.title : remote.join(', ')),
+      synthetic: dataset.synthetic || undefined,
+      files,
+      src: remote,
+      roles: dataset.roles,
+    }
+    await writeFile(site.stage(MANIFEST_NAME), `${JSON.stringify(manifest, null, 2)}\n`)
+    // Without it, a site published from a branch loses every file whose name begins with an underscore.
+    await writeFile(site.stage('.nojekyll'), '')
+    await site.commit()
+    say(`Wrote ${options.out}: ${formatBytes(site.bytes)}.`)
+    if (files.length > 0) say(`Copied in: ${plural(episodes, 'episode')}, in ${plural(files.length, 'file')}.`)
+    if (remote.length > 0) say(`Read by each visitor from where it lies, and not checked: ${remote.join(', ')}`)
+  } finally {
+    await site.close()
+  }
+}
+
+function isRemote(source: string): boolean {
+  if (existsSync(source)) return false
+  if (!parseHubAddress(source, DEFAULT_HUB)) return /^https?:\/\//i.test(source)
+  // runs/monday is shaped like an id.
+  if (!existsSync(source.split('/')[0]!)) return true
+  throw new UserError(`${source} does not exist.`, `Check the path. For a Hub dataset, write hf://datasets/${source}.`)
+}

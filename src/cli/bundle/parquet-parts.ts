@@ -1,0 +1,103 @@
+import { compress, init } from '@bokuweb/zstd-wasm'
+import type { KeyValue, SchemaElement } from 'hyparquet'
+import { fileWriter, ParquetWriter } from 'hyparquet-writer'
+import type { JsonObject } from '../../lib/json.ts'
+import { progress } from '../terminal.ts'
+import { formatBytes } from '../../lib/format.ts'
+import type { SiteFolder } from './site-folder.ts'
+
+export interface Layout {
+  /** Rows are given as physical values: bytes and plain numbers. The schema's meanings go only into the footer. */
+  schema: SchemaElement[]
+  columns: string[]
+  notes?: KeyValue[]
+  /** Columns that get no dictionary, which would have to be fetched with every row. */
+  heavy: string[]
+}
+
+export interface Written {
+  path: string
+  size: number
+}
+
+/** A click fetches one page of each heavy column. */
+export const PAGE_BYTES = 256_000
+const ROW_GROUP_BYTES = 48_000_000
+const FOOTER_ALLOWANCE_BYTES = 4_000_000
+const ZSTD_LEVEL = 3
+
+let zstdLoaded: Promise<void> | undefined
+
+export function physicalSchema(schema: SchemaElement[]): SchemaElement[] {
+  return schema.map((element) =>
+    element.type ? { ...element, converted_type: undefined, logical_type: undefined } : element,
+  )
+}
+
+/** Writes rows with a page index and small pages, in as many files as the size limit makes necessary. */
+export async function writeParts(
+  site: SiteFolder,
+  pathOf: (part: number) => string,
+  { schema, columns, notes, heavy }: Layout,
+  rows: AsyncIterable<JsonObject>,
+): Promise<Written[]> {
+  await (zstdLoaded ??= init())
+  const written: Written[] = []
+  let open: { path: string; file: ParquetWriter } | undefined
+  const finish = async (): Promise<void> => {
+    if (!open) return
+    await Object.assign(open.file, { schema }).finish()
+    written.push({ path: open.path, size: site.measure(open.path) })
+    open = undefined
+  }
+  for await (const group of inGroups(rows)) {
+    // It may not compress at all.
+    if ((open?.file.writer.offset ?? 0) + group.bytes + FOOTER_ALLOWANCE_BYTES > site.limits.fileBytes) await finish()
+    const path = open?.path ?? pathOf(written.length)
+    const file =
+      open?.file ??
+      new ParquetWriter({
+        writer: fileWriter(site.stage(path)),
+        // The writer's types are from an older hyparquet.
+        schema: physicalSchema(schema) as ParquetWriter['schema'],
+        codec: 'ZSTD',
+        compressors: { ZSTD: (bytes) => compress(bytes, ZSTD_LEVEL) },
+        statistics: false,
+        kvMetadata: notes,
+      })
+    open = { path, file }
+    await file.write({
+      columnData: columns.map((name) => ({
+        name,
+        data: group.rows.map((row) => row[name] ?? null),
+        encoding: heavy.includes(name) ? 'PLAIN' : undefined,
+      })),
+      rowGroupSize: group.rows.length,
+      pageSize: PAGE_BYTES,
+    })
+    progress(`Written ${formatBytes(site.bytes + file.writer.offset)}: ${path}`)
+  }
+  await finish()
+  return written
+}
+
+async function* inGroups(rows: AsyncIterable<JsonObject>): AsyncIterable<{ rows: JsonObject[]; bytes: number }> {
+  let group = { rows: [] as JsonObject[], bytes: 0 }
+  for await (const row of rows) {
+    const bytes = bytesIn(row)
+    if (group.rows.length > 0 && group.bytes + bytes > ROW_GROUP_BYTES) {
+      yield group
+      group = { rows: [], bytes: 0 }
+    }
+    group.rows.push(row)
+    group.bytes += bytes
+  }
+  if (group.rows.length > 0) yield group
+}
+
+function bytesIn(value: unknown): number {
+  if (value instanceof Uint8Array) return 4 + value.length
+  return typeof value === 'object' && value
+    ? Object.values(value).reduce((sum: number, item) => sum + bytesIn(item), 0)
+    : 8
+}

@@ -1,0 +1,126 @@
+import { existsSync, mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs'
+import { readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises'
+import { dirname, join, resolve } from 'node:path'
+import * as v from 'valibot'
+import { formatBytes } from '../../lib/format.ts'
+import { unwrapJson } from '../../lib/json.ts'
+import { UserError } from '../../lib/user-error.ts'
+import { isWithin } from '../disk-files.ts'
+
+export interface SizeLimits {
+  siteBytes: number
+  fileBytes: number
+}
+
+/** GitHub Pages' limit on a site, and Git's on a file. */
+export const PAGES_LIMITS: SizeLimits = { siteBytes: 1_000_000_000, fileBytes: 100 * 2 ** 20 }
+export const NO_LIMITS: SizeLimits = { siteBytes: Infinity, fileBytes: Infinity }
+
+/** Lists what was written, so that the next bundle replaces that and nothing else. */
+const RECEIPT_NAME = 'rollscope-bundle.json'
+const ReceiptSchema = v.object({ version: v.literal(1), files: v.array(v.string()) })
+const STAGING_PREFIX = '.rollscope-staging-'
+const TOO_LARGE_REMEDY = 'Put the data on the Hub and bundle its id, or add --target plain for another host.'
+
+/** The output folder. Files are staged inside it, and an earlier bundle stays whole until `commit`. */
+export class SiteFolder {
+  readonly limits: SizeLimits
+  readonly root: string
+  bytes = 0
+  private readonly earlier: string[]
+  private readonly staging: string
+  private readonly wasCreated: boolean
+  private readonly staged = new Set<string>()
+
+  private constructor(root: string, earlier: string[], limits: SizeLimits) {
+    this.root = root
+    this.earlier = earlier
+    this.limits = limits
+    this.wasCreated = mkdirSync(root, { recursive: true }) !== undefined
+    this.staging = mkdtempSync(join(root, STAGING_PREFIX))
+  }
+
+  static async open(given: string, limits: SizeLimits): Promise<SiteFolder> {
+    const root = resolve(given)
+    const isFile = existsSync(root) && !statSync(root).isDirectory()
+    const names = existsSync(root) && !isFile ? await readdir(root) : []
+    const receipt = names.includes(RECEIPT_NAME) && unwrapJson(await readFile(join(root, RECEIPT_NAME), 'utf8'))
+    const isOurs = v.is(ReceiptSchema, receipt)
+    if (isFile || (!isOurs && names.some((name) => name !== '.git' && !name.startsWith(STAGING_PREFIX)))) {
+      throw new UserError(
+        `${given} ${isFile ? 'is a file' : 'holds files that "rollscope bundle" did not write'}.`,
+        'Give --out a new or empty folder.',
+      )
+    }
+    // Left by a run that was interrupted.
+    for (const name of names) if (name.startsWith(STAGING_PREFIX)) await rm(join(root, name), { recursive: true })
+    return new SiteFolder(root, isOurs ? receipt.files.filter((path) => isWithin(root, join(root, path))) : [], limits)
+  }
+
+  has(path: string): boolean {
+    return this.staged.has(path)
+  }
+
+  /** Where to write a file of the site. Call `measure` when it is written. */
+  stage(path: string): string {
+    const location = join(this.staging, path)
+    mkdirSync(dirname(location), { recursive: true })
+    this.staged.add(path)
+    return location
+  }
+
+  measure(path: string): number {
+    const { size } = statSync(join(this.staging, path))
+    this.refuseFileOf(path, size)
+    this.refuseGrowthBy(size)
+    this.bytes += size
+    return size
+  }
+
+  refuseFileOf(path: string, size: number): void {
+    if (size <= this.limits.fileBytes) return
+    throw new UserError(
+      `${path} is ${formatBytes(size)} and can't be split, and Git refuses files over 100 MiB.`,
+      TOO_LARGE_REMEDY,
+    )
+  }
+
+  refuseGrowthBy(size: number): void {
+    if (this.bytes + size <= this.limits.siteBytes) return
+    throw new UserError(
+      `The site would be ${formatBytes(this.bytes + size)} or more, and GitHub Pages holds ${formatBytes(this.limits.siteBytes)}.`,
+      TOO_LARGE_REMEDY,
+    )
+  }
+
+  async commit(): Promise<void> {
+    const earlier = new Set(this.earlier)
+    const foreign = [...this.staged].find((path) => !earlier.has(path) && existsSync(join(this.root, path)))
+    if (foreign !== undefined) {
+      throw new UserError(`${join(this.root, foreign)} is in the way, and is not this command's.`, 'Move it away.')
+    }
+    const writeReceipt = (files: Iterable<string>): Promise<void> =>
+      writeFile(join(this.root, RECEIPT_NAME), JSON.stringify({ version: 1, files: [...new Set(files)] }, null, 2))
+    // Both bundles' files, in case this is interrupted.
+    await writeReceipt([...earlier, ...this.staged])
+    for (const path of earlier) await this.remove(join(this.root, path))
+    for (const path of this.staged) {
+      mkdirSync(dirname(join(this.root, path)), { recursive: true })
+      await rename(join(this.staging, path), join(this.root, path))
+    }
+    await writeReceipt(this.staged)
+  }
+
+  async close(): Promise<void> {
+    rmSync(this.staging, { recursive: true, force: true })
+    if (this.wasCreated && (await readdir(this.root)).length === 0) await rmdir(this.root)
+  }
+
+  private async remove(location: string): Promise<void> {
+    await rm(location, { force: true })
+    for (let folder = dirname(location); folder !== this.root; folder = dirname(folder)) {
+      if (!existsSync(folder) || (await readdir(folder)).length > 0) return
+      await rmdir(folder)
+    }
+  }
+}

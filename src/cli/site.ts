@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs'
+import { readdir } from 'node:fs/promises'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { UserError } from '../lib/user-error.ts'
+
+/** The built site lies beside the built CLI. */
+export function siteFolder(): string {
+  const folder = fileURLToPath(new URL('../dist', import.meta.url))
+  if (existsSync(join(folder, 'index.html'))) return folder
+  throw new UserError(`The built site is missing from ${folder}.`, 'Run "npm run build" in the checkout.')
+}
+
+/** The app without the site's own dataset. */
+export async function appFiles(): Promise<string[]> {
+  const assets = await readdir(join(siteFolder(), 'assets'))
+  return ['index.html', 'icon.svg', ...assets.map((name) => `assets/${name}`)]
+}

@@ -1,0 +1,37 @@
+import { formatBytes } from '../lib/format.ts'
+
+const PROGRESS_INTERVAL_MS = process.stderr.isTTY ? 100 : 5000
+let shownAt = performance.now()
+
+/** Names and messages come from the data, and must not steer the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '\ufffd')
+}
+
+function clearProgress(): void {
+  if (process.stderr.isTTY) process.stderr.write('\r\x1b[K')
+}
+
+export function say(text: string): void {
+  clearProgress()
+  console.log(printable(text))
+}
+
+export function warn(text: string): void {
+  clearProgress()
+  console.error(printable(text))
+}
+
+/** One line that is rewritten in a terminal, and an occasional line in a log. */
+export function progress(text: string): void {
+  if (performance.now() - shownAt < PROGRESS_INTERVAL_MS) return
+  shownAt = performance.now()
+  if (!process.stderr.isTTY) return warn(text)
+  clearProgress()
+  process.stderr.write(printable(text).slice(0, process.stderr.columns - 1))
+}
+
+export function readingProgress(): (count: number) => void {
+  let total = 0
+  return (count) => progress(`Read ${formatBytes((total += count))}`)
+}

@@ -1,0 +1,83 @@
+import type { ReactNode } from 'react'
+import type { Table } from '../../data/dataset/dataset-store.ts'
+import { choicesOf, isNumeric, type Column, type RoleName } from '../../model/table.ts'
+import { navigate, useLink } from '../../state/link-store.ts'
+import { Dialog } from '../../ui/dialog.tsx'
+
+const isAny = (): boolean => true
+const isFlag = ({ kind }: Column): boolean => kind === 'boolean'
+const isNumberOrFlag = (column: Column): boolean => isNumeric(column) || isFlag(column)
+
+/** The id is not among them: links depend on it. */
+const ROLES: [role: RoleName, label: string, fits: (column: Column) => boolean][] = [
+  ['score', 'Score', isNumberOrFlag],
+  ['passed', 'Passed', isNumberOrFlag],
+  ['run', 'Run', isAny],
+  ['problem', 'Problem', isAny],
+  ['step', 'RL step', isNumeric],
+  ['group', 'RL group', isAny],
+  ['model', 'Model', isAny],
+  ['harness', 'Harness', isAny],
+  ['cost', 'Cost', isNumeric],
+  ['budget', 'Budget', isNumeric],
+  ['referenceScore', 'Reference score', isNumeric],
+  ['provisionalScore', 'Provisional score', isNumeric],
+  ['bestFinalScore', 'Best final score', isNumeric],
+  ['trainedOn', 'Trained on', isFlag],
+  ['heldOut', 'Held out', isFlag],
+]
+
+export default function RolesDialog({ table, onClose }: { table: Table; onClose(): void }): ReactNode {
+  const chosen = useLink((link) => link.roles)
+  const [current, guessed] = [choicesOf(table.roles), choicesOf(table.guessed)]
+  const assign = (role: RoleName, names: string[]): void => {
+    const { [role]: _earlier, ...others } = chosen
+    const isGuess = JSON.stringify(names) === JSON.stringify(guessed[role] ?? [])
+    navigate({ roles: isGuess ? others : { ...others, [role]: names } })
+  }
+  return (
+    <Dialog title="Column roles" onClose={onClose}>
+      <p className="muted">Charts and comparisons go by these. The link carries your changes.</p>
+      <div className="roles">
+        {ROLES.map(([role, label, fits]) => {
+          const names = current[role] ?? []
+          const takesSeveral = role === 'run' || role === 'group'
+          return (
+            <div key={role}>
+              <span>{label}</span>
+              <span className="group">
+                {(takesSeveral || names.length === 0 ? [...names, ''] : names).map((name, position) => (
+                  <select
+                    key={position}
+                    aria-label={position === 0 ? label : `${label}, column ${position + 1}`}
+                    className={name ? undefined : 'muted'}
+                    value={name}
+                    onChange={({ target }) => assign(role, names.toSpliced(position, 1, target.value).filter(Boolean))}
+                  >
+                    <option value="">{position === 0 || name ? 'none' : 'and…'}</option>
+                    {table.columns
+                      .filter((column) => column.name === name || (fits(column) && !names.includes(column.name)))
+                      .map((column) => (
+                        <option key={column.name} value={column.name}>
+                          {column.name}
+                        </option>
+                      ))}
+                  </select>
+                ))}
+              </span>
+            </div>
+          )
+        })}
+      </div>
+      <div className="group">
+        <span className="spacer" />
+        <button disabled={Object.keys(chosen).length === 0} onClick={() => navigate({ roles: {} })}>
+          Reset
+        </button>
+        <button className="primary" onClick={onClose}>
+          Done
+        </button>
+      </div>
+    </Dialog>
+  )
+}

@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest'
+import { episodesOf, partsOf } from '../../testing/episodes.ts'
+import { filesOf } from '../../testing/fixtures.ts'
+import { FORMAT_SETS, PATCH } from '../../testing/format-fixtures.ts'
+
+const open = (name, more = {}) => episodesOf(filesOf({ ...FORMAT_SETS[name].files, ...more }))
+
+test("a Harbor trial has its sub-agent's turns in order, its verdict and the verifier's output", async () => {
+  const [failed, late, cancelled] = await open('harbor')
+  expect(failed.turns.map(({ agent, number }) => `${failed.agents[agent].name} ${number}`)).toEqual([
+    'main 1',
+    'helper 1',
+    'main 2',
+  ])
+  expect(failed.verdict.passed).toBe(false)
+  expect(failed.documents).toMatchObject([{ text: expect.stringContaining('falling order'), isKey: true }])
+  expect(late.verdict).toEqual({ passed: true, details: ['exception AgentTimeoutError'] })
+  expect(cancelled).toMatchObject({ score: null, turns: [], documents: [{ name: 'Exception' }] })
+})
+
+test('a broken trajectory leaves its trial usable, and says so', async () => {
+  const [trial] = await open('harbor', { 'job/sort__aaaaaaa/agent/trajectory.json': '{"steps": [' })
+  expect(trial).toMatchObject({ score: 0, turns: [] })
+  expect(trial.warnings[0]).toMatch(/trajectory.json is not valid JSON/)
+})
+
+test('a missing sub-agent is a warning', async () => {
+  const [episode] = await episodesOf(filesOf({ 'alone.json': FORMAT_SETS.atif.files['trajectory.json'] }))
+  expect(episode.warnings).toEqual([expect.stringContaining('trajectory.helper.json')])
+})
+
+test('both versions of mini-swe-agent give commands with exit codes, and take their reports', async () => {
+  const [first, second] = await open('miniSweAgent')
+  expect(partsOf(first.turns[0])).toEqual(['message: Look.', 'command: pytest', 'output: checked'])
+  expect(first).toMatchObject({ id: 'lib-1', score: 1, turns: [{ marks: ['failed'] }] })
+  expect(first.documents[0]).toMatchObject({ name: 'Patch', text: PATCH })
+  expect(partsOf(second.turns[0]).slice(0, 2)).toEqual(['command: ls', 'output: checked'])
+  expect(second.verdict).toEqual({ passed: false, details: ['ending LimitsExceeded'] })
+})
+
+test("SWE-agent's demonstration is no part of the episode", async () => {
+  const [episode] = await open('sweAgent')
+  expect(partsOf({ parts: episode.prompt })).toEqual(['user: Fix it.'])
+  expect(partsOf(episode.turns[1])).toEqual(['message: Next.', 'command: submit', 'output: done'])
+})
+
+test('an Inspect log is the same as .json and as .eval, with attachments filled in', async () => {
+  const episodes = await open('inspectEval')
+  expect(episodes).toEqual(await open('inspectJson'))
+  expect(episodes.map(({ score }) => score)).toEqual([1, 0, 0.5])
+  expect(episodes[0].prompt[0].text).toBe('What is 2 + 2?')
+})
