@@ -11,7 +11,7 @@ import { decodePath, holdsNoData } from '../sources/listing.ts'
 import { MANIFEST_NAME, MANIFEST_VERSION, type WrittenManifest } from '../sources/manifest.ts'
 import { listDisk, withoutOutsiders } from './disk-dataset.ts'
 import { findFiles } from './disk-files.ts'
-import { siteFolder } from './site.ts'
+import { DATA_FOLDER, siteFolder } from './site.ts'
 import { say, warn } from './terminal.ts'
 
 export interface ServeOptions {
@@ -29,7 +29,6 @@ export const DEFAULT_PORT = 7655
 const LOOPBACK = '127.0.0.1'
 /** Any port will do, since a tunnel may change it. Any other name may be a page that has pointed its own at us. */
 const OWN_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i
-const DATA_FOLDER = 'data/'
 
 export async function serve(paths: string[], options: ServeOptions): Promise<void> {
   const site = siteFolder()
@@ -99,6 +98,7 @@ async function offerOf(paths: string[], { followLinks = false }: ServeOptions): 
       roles,
       files: files.map(({ path, size, config, split, isStray }) => ({
         path: DATA_FOLDER + path,
+        name: path,
         size,
         config,
         split,

@@ -4,6 +4,8 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { UserError } from '../lib/user-error.ts'
 
+export const DATA_FOLDER = 'data/'
+
 /** The built site lies beside the built CLI. */
 export function siteFolder(): string {
   const folder = fileURLToPath(new URL('../dist', import.meta.url))

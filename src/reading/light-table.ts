@@ -2,7 +2,9 @@ import { episodeId, type IndexOptions } from '../formats/adapter.ts'
 import { guessRoles } from '../formats/guess-roles.ts'
 import { lightFields, readLightColumns, type LightColumn } from '../formats/light-columns.ts'
 import { recognise } from '../formats/registry.ts'
+import { scoresOfText } from '../formats/score-text.ts'
 import { uniqueNamer } from '../lib/unique-names.ts'
+import type { Trouble } from '../lib/user-error.ts'
 import { ID_COLUMN, KEY_COLUMN, ROW_COLUMN, type Roles, type RowTable } from '../model/table.ts'
 
 /** What the table shows of one file. */
@@ -13,6 +15,7 @@ export interface LightTable {
   format?: string
   roles: Roles
   featured?: string[]
+  cellFaults: Trouble[]
 }
 
 export async function lightTableOf(table: RowTable, options: IndexOptions): Promise<LightTable> {
@@ -26,10 +29,13 @@ export async function lightTableOf(table: RowTable, options: IndexOptions): Prom
     ...column,
     name: uniqueName(column.name.replaceAll('\0', '') || 'unnamed'),
   }))
-  const roles = { ...(reader?.roles ?? guessRoles(columns)) }
+  const roles = { ...(reader?.roles ?? (await guessRoles(columns, table))) }
+  const textScore = columns.findIndex(({ name, kind }) => name === roles.score && kind === 'text')
+  const scores = textScore < 0 ? undefined : scoresOfText(table.name, columns[textScore]!)
+  if (scores) columns[textScore] = scores.column
   if (reader && !storedIds) {
     roles.id = uniqueName(light.some(({ name }) => name.toLowerCase() === 'id') ? 'episode' : 'id')
     columns.unshift({ name: roles.id, kind: 'text', values: ids })
   }
-  return { columns, ids, format: reader?.format, roles, featured: reader?.featured }
+  return { columns, ids, format: reader?.format, roles, featured: reader?.featured, cellFaults: scores?.faults ?? [] }
 }

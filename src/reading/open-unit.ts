@@ -25,7 +25,7 @@ export interface OpenUnit {
   isSelfContained: boolean
 }
 
-const KEPT_FAULTS = 100
+export const KEPT_FAULTS = 100
 
 /** Makes a table of a unit, whatever its container. Throws if nothing of it can be read. */
 export async function openUnit(unit: Unit, open: () => Promise<Bytes>, folder: Folder): Promise<OpenUnit> {

@@ -3,7 +3,7 @@ import type { IndexOptions } from '../formats/adapter.ts'
 import type { LightColumn } from '../formats/light-columns.ts'
 import { CELL_CHARACTERS, ID_COLUMN, ROW_COLUMN, type Cell, type Column, type Field } from '../model/table.ts'
 import { lightTableOf, type LightTable } from './light-table.ts'
-import type { OpenUnit } from './open-unit.ts'
+import { KEPT_FAULTS, type OpenUnit } from './open-unit.ts'
 
 /** A file without its heavy columns: what DuckDB reads, and what the browser's cache keeps. */
 export interface Slim extends Pick<LightTable, 'format' | 'roles' | 'featured'>, Pick<OpenUnit, 'faults' | 'claims'> {
@@ -37,7 +37,7 @@ export async function slimDown(opened: OpenUnit, options: IndexOptions): Promise
 }
 
 export function slimOfLight(
-  { columns, ids, ...meaning }: LightTable,
+  { columns, ids, cellFaults, ...meaning }: LightTable,
   { table, index, faults, claims }: OpenUnit,
 ): IndexedSlim {
   const rows = [...ids.keys()]
@@ -53,7 +53,7 @@ export function slimOfLight(
     rowCount: table.rowCount,
     columns: columns.map(describe),
     ...meaning,
-    faults,
+    faults: { count: faults.count + cellFaults.length, first: [...faults.first, ...cellFaults].slice(0, KEPT_FAULTS) },
     claims,
     preview: rows
       .slice(0, PREVIEW_ROWS)

@@ -55,6 +55,19 @@ test.each([
   expect(figuresOf(await summaryOf({ 'runs.csv': text }))).toEqual([2, 0, 2, 0.875])
 })
 
+test('a stray cell among the scores is named, and the column stays the score', async () => {
+  const table = await summaryOf({
+    'runs.csv': 'model,task,score,passed\ns,a,0.5,0\ns,b,#DIV/0!,1\ns,c,1,1\nTotal,,1.5,2\n',
+  })
+  expect(table).toMatchObject({ episodes: 3, scored: 2, meanScore: 0.75 })
+  expect(table.skipped.map(({ reason }) => reason)).toEqual([
+    expect.stringContaining('Line 5 of runs.csv looks like a total'),
+    expect.stringContaining('Row 2 of runs.csv has "#DIV/0!" as its score'),
+  ])
+  const chats = CHATS.map((chat, index) => ({ ...chat, reward: ['0.5', 'n/a', 1][index] }))
+  expect(figuresOf(await summaryOf({ 'chats.jsonl': jsonLines(chats) }))).toEqual([3, 6, 2, 0.75])
+})
+
 test('a comma that may mean either thing is not guessed at', async () => {
   const { episodes, skipped } = await summaryOf({ 'runs.csv': 'model;task;score\nsmall;a;1,250\n' })
   expect([episodes, skipped[0].reason]).toEqual([0, expect.stringMatching(/"1,250".*line 2 of runs.csv/)])

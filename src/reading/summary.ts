@@ -36,7 +36,10 @@ export async function summarise(
     const { path, config, split } = read.unit
     try {
       if ('error' in read) throw read.error
-      const { table, faults } = read.opened
+      const { table } = read.opened
+      const light = await lightTableOf(table, { skim: false })
+      const slim = slimOfLight(light, read.opened)
+      const { faults } = slim
       for (const fault of faults.first) skip(path, fault)
       if (faults.count > faults.first.length) {
         skip(path, {
@@ -44,14 +47,13 @@ export async function summarise(
           remedy: 'Correct the first ones, and run this again.',
         })
       }
-      const light = await lightTableOf(table, { skim: false })
       const turns = await countTurns(table, (trouble) => skip(path, trouble))
       const numbers = light.columns.filter(
         ({ kind, name }) => kind !== 'text' || name === light.roles.score || name === roles.score,
       )
       const valuesOf = (wanted: string | undefined): unknown[] =>
         numbers.find(({ name }) => name.toLowerCase() === wanted?.toLowerCase())?.values ?? []
-      shards.push({ path, config, split, file: shards.length, slim: slimOfLight(light, read.opened), turns, valuesOf })
+      shards.push({ path, config, split, file: shards.length, slim, turns, valuesOf })
     } catch (error) {
       skip(path, troubleOf(error))
     }

@@ -71,10 +71,10 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
         : undefined,
   }
   const manifest = parseManifest(manifestUrl.href, (await requestText(endpoint, options.context)).text)
-  const files = manifest.files.map(({ path, size, config, split, optional }): DataFile => {
+  const files = manifest.files.map(({ path, name, size, config, split, optional }): DataFile => {
     const url = new URL(/^https?:\/\//.test(path) ? path : encodePath(path), manifestUrl)
     return {
-      path,
+      path: name || path,
       size: size ?? undefined,
       config: config ?? undefined,
       split: split ?? undefined,

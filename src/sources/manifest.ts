@@ -19,6 +19,7 @@ const ManifestSchema = v.object({
     v.array(
       v.object({
         path: v.pipe(v.string(), v.nonEmpty()),
+        name: v.nullish(v.string()),
         size: v.nullish(v.pipe(v.number(), v.integer(), v.minValue(0))),
         config: v.nullish(v.string()),
         split: v.nullish(v.string()),

@@ -9,13 +9,14 @@ import { directAccess, readUnits } from '../../reading/read-units.ts'
 import type { Unit } from '../../reading/units.ts'
 import { endsAsParquet } from '../../sources/parquet/footer.ts'
 import type { DiskDataset } from '../disk-dataset.ts'
+import { DATA_FOLDER } from '../site.ts'
 import { progress, readingProgress, warn } from '../terminal.ts'
 import { convert, type Convertible } from './convert.ts'
 import { writeParts, type Written } from './parquet-parts.ts'
 import { planRepacking } from './repack.ts'
 import type { SiteFolder } from './site-folder.ts'
 
-export type CopiedFile = Written & Pick<Unit, 'config' | 'split'>
+export type CopiedFile = Written & Pick<Unit, 'config' | 'split'> & { name: string }
 
 interface Input extends Convertible {
   path: string
@@ -35,7 +36,7 @@ export async function copyData(
   site.refuseGrowthBy(inputs.reduce((sum, { isParquet, unit }) => sum + (isParquet ? unit.size! : 0), 0))
 
   const freePath = (stem: string, type: string, part = 0): string => {
-    const path = `data/${stem}${part > 0 ? `-${String(part).padStart(5, '0')}` : ''}${type}${ending}`
+    const path = `${DATA_FOLDER}${stem}${part > 0 ? `-${String(part).padStart(5, '0')}` : ''}${type}${ending}`
     return site.has(path) ? freePath(stem, type, part + 1) : path
   }
   const parquetNamed = (path: string) => (): string => freePath(folderOf(path) + stemOf(path), '.parquet')
@@ -66,7 +67,14 @@ export async function copyData(
   const files: CopiedFile[] = []
   for (const alike of inBatches(inputs)) {
     const { config, split } = alike[0]!.unit
-    for (const file of await write(alike)) files.push({ ...file, config, split })
+    for (const file of await write(alike)) {
+      files.push({
+        ...file,
+        name: file.path.slice(DATA_FOLDER.length, file.path.length - ending.length),
+        config,
+        split,
+      })
+    }
   }
   return { files, episodes: inputs.reduce((sum, { light }) => sum + (light.format ? light.ids.length : 0), 0) }
 }

@@ -24,6 +24,7 @@ const MOST_SHOWN_AT_FIRST = 40
 const CHARACTER_PX = 7.2
 const PADDING_PX = 22
 const SCORE_PX = 116
+const RUN_PX = 140
 
 export interface ShownColumn {
   column: Column
@@ -61,9 +62,13 @@ export function useColumnLayout(table: Table): ColumnLayout {
       all.map((column): ColumnDef<typeof features, TableRow> => ({
         id: idOf(column.name),
         minSize: 44,
-        size: column.name === roles.score ? SCORE_PX : fittedWidth(column, preview),
+        // The preview holds only the first file's runs.
+        size:
+          column.name === roles.score
+            ? SCORE_PX
+            : Math.max(fittedWidth(column, preview), roles.run?.includes(column.name) ? RUN_PX : 0),
       })),
-    [all, preview, roles.score],
+    [all, preview, roles],
   )
   const columnVisibility = useMemo(() => {
     const isShownAtFirst = ({ name }: Column, index: number): boolean =>

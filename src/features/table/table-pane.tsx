@@ -16,7 +16,7 @@ import './table.css'
 export function TablePane({ table }: { table: Table }): ReactNode {
   const selection = useSelection()
   const sort = useLink((link) => link.sort)
-  const isMain = useLink((link) => link.table === undefined)
+  const offersRoles = useLink((link) => table.format === undefined && link.table === undefined && !link.place)
   const partial = useDataset(
     (dataset) =>
       (isPartial(dataset) || !dataset.tables.includes(table)) &&
@@ -52,7 +52,7 @@ export function TablePane({ table }: { table: Table }): ReactNode {
             {count === undefined ? '…' : formatCount(count)} of {formatCount(table.rowCount)}
             {partial && ` (${partial})`}
           </span>
-          {table.format === undefined && isMain && <button onClick={showRolesDialog}>Roles</button>}
+          {offersRoles && <button onClick={showRolesDialog}>Roles</button>}
           <ColumnPicker layout={layout} />
         </span>
       </div>

@@ -35,7 +35,7 @@ export const chat: Adapter = {
     const spoken = table.fields.filter(({ name }) => name === layout.prompt || name === layout.messages)
     const spokenNames = spoken.map(({ name }) => name)
     const light = lightFields(table, spokenNames)
-    const roles = guessRoles(light)
+    const roles = await guessRoles(light, table)
     const described = [roles.id, roles.score, roles.problem, roles.step, ...(roles.run ?? [])]
     const wanted = new Set([...spokenNames, ...described, ...PROMPT_FIELDS])
     const isCheap = spoken.every(
@@ -50,7 +50,7 @@ export const chat: Adapter = {
           readLightColumns(table, light),
           table.digests ? digestColumns(table) : skim && isCheap ? skimmed(table, spokenNames, layout) : [],
         ])
-        return [...stored, ...summaries.filter(({ name }) => !stored.some((column) => column.name === name))]
+        return [...summaries.filter(({ name }) => !stored.some((column) => column.name === name)), ...stored]
       },
       toEpisode: (record, row) => toEpisode(episodeId(table, row, record[roles.id ?? '']), record, layout, roles),
     }

@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
 import type { Episode, Part, Turn } from '../../model/episode.ts'
 import { readConversation } from '../chat/conversation.ts'
-import { readContent } from '../chat/message.ts'
+import { readContent, speakerOf } from '../chat/message.ts'
 import { outputPart } from '../chat/result.ts'
 import { referencesOf } from './references.ts'
 
@@ -32,7 +32,7 @@ export function readTrajectory(trajectory: unknown, referred: JsonObject): Trans
       visited.add(part)
       for (const step of asList(part.steps).filter(isObject)) {
         if (step.is_copied_context) continue
-        if (step.source === 'agent') {
+        if (speakerOf({ role: step.source }) === 'assistant') {
           const lead = told === transcript.prompt || told === last?.parts ? [] : told
           last = readStep(step, lead, { agent, number: ++count, round: turns.length + 1 })
           turns.push(last)
@@ -81,7 +81,11 @@ function resultsOf(step: JsonObject): JsonObject[] {
 function toldParts(step: JsonObject): Part[] {
   const { text, images } = readContent(step.message)
   return [
-    { kind: step.source === 'system' ? 'system' : 'user', text, images: images.length > 0 ? images : undefined },
+    {
+      kind: speakerOf({ role: step.source }) === 'system' ? 'system' : 'user',
+      text,
+      images: images.length > 0 ? images : undefined,
+    },
     ...resultsOf(step).map((result) => outputPart(readContent(result.content))),
   ]
 }

@@ -33,7 +33,8 @@ export function delimitedRecords(name: string, stored: string, isNamedATable: bo
   if (!header) throw new UserError(`${name} has no rows.`, 'Download or write it again.')
   const faults: Trouble[] = []
   const rows = lines.slice(headerAt + 1).filter((line) => {
-    const fault = faultOf(name, line, header)
+    const fault =
+      faultOf(name, line, header) ?? (line === lines.at(-1) ? totalFault(name, line, lines.at(-2)!) : undefined)
     if (fault) faults.push(fault)
     // Files that were joined end to end repeat their header.
     return !fault && !header.cells.every((cell, index) => cell === line.cells[index])
@@ -105,5 +106,16 @@ function faultOf(name: string, { number, cells, isQuoteBroken }: Line, header: L
   return {
     message: `${line} has ${cells.length} cells where the header has ${width}, and was left out.`,
     remedy: 'Give each row a cell for every column, and quote cells that hold the separator.',
+  }
+}
+
+/** A spreadsheet's closing line: a label, perhaps numbers, and gaps where the row above has text. */
+function totalFault(name: string, line: Line, above: Line): Trouble | undefined {
+  const [label = '', ...rest] = line.cells.filter((cell) => cell.trim())
+  const isLabel = /^(grand )?(totals?|sum|mean|average):?$/i.test(label.trim())
+  if (!isLabel || rest.some((cell) => /\p{L}/u.test(cell)) || filled(line) >= filled(above)) return undefined
+  return {
+    message: `Line ${formatCount(line.number)} of ${name} looks like a total ("${label}"), and was left out.`,
+    remedy: 'Remove it, or fill in its other cells if it is a row.',
   }
 }

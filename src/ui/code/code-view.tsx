@@ -14,13 +14,14 @@ interface Props {
   file: string
   label: string
   wraps?: boolean
+  startsAtEnd?: boolean
   highlights: Highlight[]
 }
 
 const MOST_HIGHLIGHTS = 2000
 
 /** Suspends until Monaco has loaded. */
-export function CodeView({ code, file, label, wraps, highlights }: Props): ReactNode {
+export function CodeView({ code, file, label, wraps, startsAtEnd, highlights }: Props): ReactNode {
   const { monaco, languageOf, READ_ONLY } = use(loadMonaco())
   const host = useRef<HTMLDivElement>(null)
   const shownCode = useRef<string>(undefined)
@@ -47,6 +48,7 @@ export function CodeView({ code, file, label, wraps, highlights }: Props): React
         model.setValue((shownCode.current = code))
         model.setEOL(monaco.editor.EndOfLineSequence.LF)
         editor.setScrollPosition(scroll)
+        if (startsAtEnd) editor.revealLine(model.getLineCount(), monaco.editor.ScrollType.Immediate)
       }
       const ranged = highlights
         .filter(({ isCurrent }, index) => isCurrent || index < MOST_HIGHLIGHTS)
@@ -67,7 +69,7 @@ export function CodeView({ code, file, label, wraps, highlights }: Props): React
       clearTimeout(timer)
       marks.clear()
     }
-  }, [monaco, languageOf, editor, code, file, highlights])
+  }, [monaco, languageOf, editor, code, file, startsAtEnd, highlights])
 
   return <div ref={host} className="code-view" />
 }

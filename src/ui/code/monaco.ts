@@ -46,6 +46,7 @@ function followPageTheme(): void {
       'editor.background': colour('--surface'),
       'editorLineNumber.foreground': colour('--muted'),
       'editorIndentGuide.background1': colour('--line-soft'),
+      'editorBracketHighlight.unexpectedBracket.foreground': colour('--text'),
     },
   })
   monaco.editor.setTheme('rollscope')

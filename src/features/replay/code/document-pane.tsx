@@ -24,7 +24,9 @@ export function useShownDocument({ documents }: Outline): number {
 
 export function DocumentPane({ row, outline, index }: { row: OpenRow; outline: Outline; index: number }): ReactNode {
   const { documents, submissions, turns, id } = outline
-  const { name, file } = documents[index]!
+  const { name, file, isKey } = documents[index]!
+  // A log of a failure says why in its last lines.
+  const startsAtEnd = isKey && file.endsWith('.txt')
   const text = useDocument(row, index).data
   const highlights = useHighlights(turns.count, codePart(submissions.length + index))
   return (
@@ -52,7 +54,15 @@ export function DocumentPane({ row, outline, index }: { row: OpenRow; outline: O
       </div>
       {text !== undefined && (
         <EditorArea>
-          <CodeView key={file} code={text} file={file} label={name} wraps highlights={highlights} />
+          <CodeView
+            key={file}
+            code={text}
+            file={file}
+            label={name}
+            wraps
+            startsAtEnd={startsAtEnd}
+            highlights={highlights}
+          />
         </EditorArea>
       )}
     </section>

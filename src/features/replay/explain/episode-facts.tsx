@@ -11,7 +11,8 @@ import { SubmissionLink } from '../submission-link.tsx'
 import { ScoreStory } from './score-story.tsx'
 
 export function EpisodeFacts({ outline, rowKey }: { outline: Outline; rowKey: number }): ReactNode {
-  const { facts, counted, submissions, scoring, verdict } = outline
+  const { id, counted, submissions, scoring, verdict } = outline
+  const facts = outline.facts.filter((fact) => !`Problem ${id}`.startsWith(`${fact}__`))
   const score = useAssignedScore(rowKey, outline.score)
   const better = useMemo(() => passedOver(outline), [outline])
   const takeover = outline.turns.marks.findIndex((bits) => Boolean(bits & markBit('takeover')))

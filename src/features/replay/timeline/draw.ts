@@ -67,7 +67,7 @@ function drawLabels(scene: Scene, axis: Axis): void {
     outline.lanes.forEach(({ name, series }, lane) => {
       pen.fillStyle = colour(seriesColour(series))
       pen.fillText(
-        name.length > 9 ? `${name.slice(0, 8)}…` : name,
+        name.length > 10 ? `${name.slice(0, 4)}…${name.slice(-5)}` : name,
         GUTTER - 8,
         lanesTop + (lane + 0.45) * laneHeight,
         GUTTER - 10,
