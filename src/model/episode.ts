@@ -83,7 +83,7 @@ export interface Part {
   agent?: number
   /** A command that isn't a shell line names its tool. */
   tool?: string
-  /** Names one of a reply's sections. */
+  /** Names one of a reply's sections, or a speaker whose role we don't know. */
   label?: string
   /** As `data:` addresses. */
   images?: string[]

@@ -44,7 +44,7 @@ export function episodeAsMarkdown({
       const notes = [
         agent !== undefined && `to ${nameOf(agent)}`,
         tool && plain(tool),
-        label,
+        label && plain(label),
         exitCode !== undefined && `exit ${exitCode}`,
         error && plain(error),
       ]

@@ -48,7 +48,12 @@ export function readConversation(stored: unknown[], runsFences = false): Convers
       const answersInlineCall = speaker === 'user' && (reply.isBatch || reply.open.some((call) => call.inline))
       if (speaker === 'tool' || answersInlineCall) addResult(message)
       else if (text || images.length > 0 || message.results.length === 0) {
-        reply.parts.push({ kind: speaker, text, images: images.length > 0 ? images : undefined })
+        reply.parts.push({
+          kind: speaker,
+          label: message.oddRole,
+          text,
+          images: images.length > 0 ? images : undefined,
+        })
       }
     }
     turns.at(-1)?.raw.push(records[index])

@@ -24,6 +24,8 @@ export interface ToolResult extends Content {
 /** One message, whichever of the chat dialects it was written in. */
 export interface Message extends ToolResult {
   speaker: Speaker
+  /** A role that we don't know, and read as the user's. */
+  oddRole?: string
   reasoning: string
   calls: ToolCall[]
   /** Results that came as parts of a message rather than as messages of their own. */
@@ -34,6 +36,7 @@ export interface Message extends ToolResult {
 
 const SPEAKERS = new Map<string, Speaker>(
   Object.entries({
+    user: ['user', 'human'],
     system: ['system', 'developer', 'exit'],
     assistant: ['assistant', 'gpt', 'model', 'ai', 'agent', 'function_call', 'tool_call', 'response'],
     tool: ['tool', 'function', 'observation', 'ipython', 'function_call_output', 'function_response', 'tool_response'],
@@ -67,6 +70,7 @@ export function readMessage(stored: unknown): Message {
   const content = record.content ?? record.value ?? record.text ?? record.output ?? record.system_prompt
   const message: Message = {
     speaker: speakerOf(record),
+    oddRole: SPEAKERS.has(roleOf(record)) ? undefined : roleOf(record) || undefined,
     text: '',
     images: [],
     reasoning: asText(record.reasoning_content ?? record.reasoning ?? record.thinking) ?? '',

@@ -22,7 +22,7 @@ export function TurnParts({ row, agents, turn, parts, only }: Props): ReactNode 
     if (isForAnother || (isSilent && kind === 'output' && !error && !images)) return null
     const speaker =
       kind === 'system' || kind === 'user'
-        ? kind + (agent === undefined ? '' : `, to ${agents[agent]?.name}`)
+        ? (label ?? kind) + (agent === undefined ? '' : `, to ${agents[agent]?.name}`)
         : (tool ?? label)
     return (
       <div key={part} className={clsx('part', kind, kind === 'command' && !tool && 'shell')} data-kind={kind}>
