@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { filesInFolder } from '../testing/data-server.ts'
 import { hasReferenceData, REFERENCE_DATA } from '../testing/reference-data.ts'
+import { cellsOf, figure } from './support/figures.ts'
 import { expect, test } from './support/test.ts'
 
 test.skip(!hasReferenceData, 'needs the reference data')
@@ -14,10 +15,7 @@ test('shards from the datasets library give their known means, and a deep link l
   await expect(app.count).toHaveText('198 of 198')
   await page.getByRole('link', { name: 'Runs' }).click()
   for (const [run, { n, mean }] of Object.entries(answers.run_mean_without_untrained)) {
-    await expect(page.getByRole('row', { name: run }).getByRole('cell').filter({ hasText: /./ })).toContainText([
-      String(n),
-      mean.toFixed(3),
-    ])
+    await expect(cellsOf(figure(page, 'Runs'), run)).toContainText([String(n), mean.toFixed(3)])
   }
 })
 
@@ -41,4 +39,41 @@ test('a real chat table lists and replays', async ({ app, data }) => {
   await expect(app.count).toHaveText('1,593 of 1,593')
   await app.rows.nth(5).click()
   await expect(app.turn('assistant', 1).locator('[data-kind=output]')).toContainText('(empty table)')
+})
+
+test('tau-bench gives its published pass^k', async ({ app, page, data }) => {
+  await app.open({ src: serve(data, 'real/tau-bench'), view: 'compare' })
+  await expect(figure(page, 'pass@k and pass^k').locator('td:nth-child(6)')).toHaveText([
+    '0.420',
+    '0.273',
+    '0.220',
+    '0.200',
+  ])
+})
+
+test("FrontierCS 2's results give the paper's table", async ({ app, page, data }) => {
+  await app.open({ src: serve(data, 'real/frontiercs2'), view: 'compare' })
+  await expect(figure(page, 'Problems that no one passed: 16 of 48')).toBeVisible()
+  await expect(figure(page, 'FCI')).toContainText('115 metric groups')
+  const table = readFileSync(`${REFERENCE_DATA}/real/frontiercs2/paper-table.txt`, 'utf8').trim().split('\n').slice(1)
+  for (const [model, passed, index, margin] of table.map((line) => line.split(/ {2,}/))) {
+    const numbersIn = async (name) =>
+      (await cellsOf(figure(page, name), model).allTextContents()).map((text) =>
+        Number.parseFloat(text.replace('−', '-')),
+      )
+    const [board, fci] = [await numbersIn('Leaderboard'), await numbersIn('FCI')]
+    expect(Math.abs(board[1] - passed), model).toBeLessThanOrEqual(0.5)
+    expect(Math.abs(board[5] - margin), model).toBeLessThan(0.1)
+    expect(Math.abs(fci[1] - index), model).toBeLessThan(1)
+  }
+})
+
+test('each takeover trigger has its known counts', async ({ app, page, data }) => {
+  const answers = JSON.parse(readFileSync(`${REFERENCE_DATA}/calibforge-small/answers.json`, 'utf8'))
+  await app.open({ src: serve(data, 'calibforge-small'), view: 'runs' })
+  const triggers = figure(page, 'Pass rate after each takeover trigger')
+  for (const [trigger, { episodes, passed }] of Object.entries(answers.triggers_without_rendered)) {
+    await expect(cellsOf(triggers, trigger)).toHaveText([String(episodes), /%/, /to/, '', String(passed)])
+  }
+  await expect(triggers.getByRole('rowheader').last()).toHaveText('loop')
 })

@@ -1,19 +1,23 @@
 import { lazy, Suspense, useEffect, type ReactNode } from 'react'
-import { tableNamed, useDataset } from '../data/dataset/dataset-store.ts'
+import { tableNamed, useDataset, type Table } from '../data/dataset/dataset-store.ts'
 import { DatasetNotices } from '../features/open/dataset-notices.tsx'
 import { DropTarget } from '../features/open/drop-target.tsx'
 import { OpenScreen } from '../features/open/open-screen.tsx'
-import { FilterBar } from '../features/table/filter-bar.tsx'
+import { FilterBar, FilterChips } from '../features/table/filter-bar.tsx'
+import { FilterTargetContext } from '../features/table/filter-target.ts'
 import { useLink, useLinkStore } from '../state/link-store.ts'
 import { useIsAssigningRoles } from '../state/roles-dialog.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { Notice, Waiting } from '../ui/messages.tsx'
+import type { View } from '../url/link.ts'
 import { useApplyTheme } from './apply-theme.ts'
 import { EpisodesView } from './episodes-view.tsx'
 import { TopBar } from './top-bar.tsx'
 import './app.css'
 
 const RunsView = lazy(() => import('../features/runs/runs-view.tsx'))
+const CompareView = lazy(() => import('../features/compare/compare-view.tsx'))
+const SqlView = lazy(() => import('../features/sql-console/sql-view.tsx'))
 const RolesDialog = lazy(() => import('../features/table/roles-dialog.tsx'))
 
 export function App(): ReactNode {
@@ -58,11 +62,28 @@ function CurrentView(): ReactNode {
         {isAssigningRoles && table && <RolesDialog table={table} onClose={() => useIsAssigningRoles.setState(false)} />}
       </Suspense>
       {view === 'episodes' && <EpisodesView />}
-      {view === 'runs' && (
-        <Suspense fallback={waiting}>
-          {table ? <RunsView table={table} filters={<FilterBar table={table} />} /> : waiting}
-        </Suspense>
+      {view !== 'episodes' && (
+        <Boundary key={view}>
+          <Suspense fallback={waiting}>{table ? <TableView view={view} table={table} /> : waiting}</Suspense>
+        </Boundary>
       )}
     </>
+  )
+}
+
+function TableView({ view, table }: { view: View; table: Table }): ReactNode {
+  const filters = <FilterBar table={table} />
+  if (view === 'sql') return <SqlView table={table} />
+  if (view === 'runs') return <RunsView table={table} filters={filters} />
+  return (
+    <CompareView
+      table={table}
+      filters={filters}
+      editorOf={(own, onChange) => (
+        <FilterTargetContext value={{ filters: own, onChange }}>
+          <FilterChips table={table} />
+        </FilterTargetContext>
+      )}
+    />
   )
 }

@@ -10,6 +10,7 @@ const KEY_NAMES: Record<string, string> = {
   ' ': 'Space',
   Escape: 'Esc',
   'Mod+f': 'Ctrl F',
+  'Mod+Enter': 'Ctrl Enter',
 }
 const OTHER_KEYS = [
   { keys: ['Enter', 'Shift Enter'], label: 'Next and previous match, in Find' },

@@ -51,7 +51,8 @@ function Tabs(): ReactNode {
   const table = useDataset((dataset) => tableNamed(dataset, undefined))
   if (!table) return null
   const tabs: [View, string][] = [['episodes', table.format === undefined ? 'Table' : 'Episodes']]
-  if (table.roles.score !== undefined) tabs.push(['runs', 'Runs'])
+  if (table.roles.score !== undefined) tabs.push(['runs', 'Runs'], ['compare', 'Compare'])
+  tabs.push(['sql', 'SQL'])
   // A side table's filters and open row mean nothing in the main one.
   const leaveSideTable = isOnSideTable
     ? { table: undefined, filters: [], text: '', sort: undefined, place: undefined }
@@ -61,7 +62,7 @@ function Tabs(): ReactNode {
       {tabs.map(([target, label]) => (
         <LinkTo
           key={target}
-          change={{ view: target, ...leaveSideTable }}
+          change={{ view: target, figure: undefined, ...leaveSideTable }}
           aria-current={view === target && !isOnSideTable && 'page'}
         >
           {label}

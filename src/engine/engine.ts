@@ -20,6 +20,8 @@ export interface QueryOptions {
 export interface Engine {
   execute(statements: string[], files: [name: string, content: Uint8Array][]): Promise<void>
   rows(sql: string, options?: QueryOptions): Promise<Row[]>
+  columns(sql: string, numberCount: number, options?: QueryOptions): ReturnType<EngineApi['columns']>
+  parquet(sql: string): Promise<Uint8Array>
   /** Runs a query of keys, then `rowsStem` with the first `count` of them as its list, in one trip. */
   keysAndRows(query: Parameters<EngineApi['keysAndRows']>, options?: QueryOptions): ReturnType<EngineApi['keysAndRows']>
 }
@@ -50,6 +52,8 @@ export function startEngine(mayStart: Promise<void>): Engine {
   return {
     execute: (statements, files) => enqueue((api) => api.execute(statements, files)),
     rows: (sql, options) => enqueue((api) => api.rows(sql), options),
+    columns: (sql, numberCount, options) => enqueue((api) => api.columns(sql, numberCount), options),
+    parquet: (sql) => enqueue((api) => api.parquet(sql)),
     keysAndRows: (query, options) => enqueue((api) => api.keysAndRows(...query), options),
   }
 }

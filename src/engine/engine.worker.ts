@@ -1,23 +1,15 @@
-import { BROWSER_RUNTIME } from '@duckdb/duckdb-wasm/blocking'
-import wasmUrl from '@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url'
 import { expose, transfer } from '../lib/rpc.ts'
-import { messageOf, UserError } from '../lib/user-error.ts'
-import { Database, type Row } from './database.ts'
+import type { Database, Row } from './database.ts'
+import { startInBrowser } from './start-in-browser.ts'
 
-const ready = Database.start(() => WebAssembly.compileStreaming(fetch(wasmUrl)), BROWSER_RUNTIME).catch(
-  (cause: unknown) => {
-    throw new UserError(
-      `The query engine could not start: ${messageOf(cause)}`,
-      'Check your connection and reload the page. The site must serve .wasm files as application/wasm.',
-    )
-  },
-)
-// Every call reports the failure.
-ready.catch(() => {})
+const ready = startInBrowser()
 
 const api = {
   execute: async (...args: Parameters<Database['execute']>): Promise<void> => (await ready).execute(...args),
   rows: async (sql: string): Promise<Row[]> => (await ready).rows(sql),
+  columns: async (sql: string, numberCount: number): Promise<ReturnType<Database['columns']>> =>
+    (await ready).columns(sql, numberCount),
+  parquet: async (sql: string): Promise<Uint8Array> => (await ready).parquet(sql),
   async keysAndRows(keysSql: string, rowsStem: string, count: number): Promise<{ keys: Float64Array; rows: Row[] }> {
     const database = await ready
     const keys = database.numbers(keysSql)

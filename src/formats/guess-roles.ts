@@ -33,6 +33,8 @@ export async function guessRoles(given: Pick<Field, 'name' | 'kind'>[], table: R
     referenceScore: find(NUMBER, 'reference_score'),
     cost: find(NUMBER, 'cost_usd', 'cost'),
     harness: find(['text'], 'harness'),
+    category: find(['text'], 'domain', 'category', 'subject', 'data_source'),
+    heldOut: find(['boolean'], 'held_out'),
     trainedOn: find(['boolean'], 'trained_on'),
     model,
   }

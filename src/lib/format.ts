@@ -38,3 +38,7 @@ export function formatSeconds(seconds: number): string {
   const minutes = Math.round(whole / 60)
   return `${Math.floor(minutes / 60)} h ${minutes % 60} min`
 }
+
+export function formatPercent(share: number): string {
+  return Number.isNaN(share) ? MISSING : `${(100 * share).toFixed(1)}%`
+}

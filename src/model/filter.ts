@@ -1,3 +1,4 @@
+import { plural } from '../lib/format.ts'
 import { isNumeric, type Column } from './table.ts'
 
 export const OPERATORS = {
@@ -48,8 +49,12 @@ export function equalsFilter(column: string, value: unknown): Filter {
     : { column, operator: 'eq', values: [String(value)] }
 }
 
+const MOST_LISTED = 6
+
 export function describeFilter({ column, operator, values }: Filter): string {
-  return `${column} ${OPERATORS[operator]} ${values.map((value) => value || '""').join(', ')}`.trimEnd()
+  const listed =
+    values.length > MOST_LISTED ? plural(values.length, 'value') : values.map((value) => value || '""').join(', ')
+  return `${column} ${OPERATORS[operator]} ${listed}`.trimEnd()
 }
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i

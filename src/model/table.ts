@@ -10,6 +10,10 @@ export interface Column {
   numeric?: boolean
   /** It has no value at all, so its kind says nothing about other files' columns of this name. */
   empty?: boolean
+  /** Set on a column that Rollscope works out: whether the table shows it at first, and if so whether near the front. */
+  added?: 'prominent' | 'shown' | 'hidden'
+  /** For a rate: the column that counts its trials, by which its rows are weighted. */
+  per?: string
 }
 
 export type Cell = string | number | bigint | boolean | null
@@ -62,6 +66,13 @@ export const SINGLE_COLUMN_ROLES = [
   'trainedOn',
   'heldOut',
   'curated',
+  'split',
+  'category',
+  'teamSize',
+  'failureCause',
+  'takeoverTrigger',
+  'takeoverTurn',
+  'teacherShare',
 ] as const
 
 /**

@@ -9,6 +9,7 @@ import { KEPT_FAULTS, type OpenUnit } from './open-unit.ts'
 export interface Slim extends Pick<LightTable, 'format' | 'roles' | 'featured'>, Pick<OpenUnit, 'faults' | 'claims'> {
   parquet: Uint8Array
   rowCount: number
+  isParquet: boolean
   columns: Column[]
   /** The first rows, to show while DuckDB is still starting: the id, then a cell for each column. */
   preview: Cell[][]
@@ -51,6 +52,7 @@ export function slimOfLight(
       parquetWriteBuffer({ columnData, statistics: false, codec: 'UNCOMPRESSED', rowGroupSize: 100_000 }),
     ),
     rowCount: table.rowCount,
+    isParquet: !index,
     columns: columns.map(describe),
     ...meaning,
     faults: { count: faults.count + cellFaults.length, first: [...faults.first, ...cellFaults].slice(0, KEPT_FAULTS) },

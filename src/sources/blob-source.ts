@@ -15,6 +15,8 @@ export function blobSource(name: string, blob: FileLike): ByteSource {
   return {
     open: async () => ({ size: blob.size }),
     isStill: async () => false,
+    // Only the page asks, and its files are Blobs.
+    direct: async () => blob as Blob,
     async read(start, end, { signal, onBytes }) {
       signal.throwIfAborted()
       try {

@@ -18,6 +18,9 @@ export interface FileVersion {
   validator?: string
 }
 
+/** A file as a reader that can't wait for promises needs it. */
+export type DirectFile = Blob | { url: string; headers: Record<string, string>; size: number }
+
 /** A file that can be read by range, wherever it lies. */
 export interface ByteSource {
   /** Under which its slim copy is cached. Absent for a file that is quicker to read again. */
@@ -26,6 +29,7 @@ export interface ByteSource {
   /** Whether the file is still this version, found out without reading any of it. */
   isStill(version: FileVersion, context: ReadContext): Promise<boolean>
   read(start: number, end: number, context: ReadContext): Promise<Uint8Array>
+  direct(context: ReadContext): Promise<DirectFile>
 }
 
 /** The first read of a Parquet file. It usually holds the footer and the page index. */

@@ -2,7 +2,7 @@ import { joinBytes } from '../lib/bytes.ts'
 import { formatBytes } from '../lib/format.ts'
 import { LIMITS } from '../lib/limits.ts'
 import { UserError } from '../lib/user-error.ts'
-import { TAIL_BYTES, type ByteSource, type FileVersion, type ReadContext } from './byte-source.ts'
+import { TAIL_BYTES, type ByteSource, type DirectFile, type FileVersion, type ReadContext } from './byte-source.ts'
 import { request, type Endpoint, type Reply } from './request.ts'
 
 /** A file on a web server, read by range. If the server can't do ranges, the file is downloaded once and kept. */
@@ -87,6 +87,11 @@ export class HttpSource implements ByteSource {
       })
     }
     return this.whole ? new Uint8Array(await this.whole.slice(start, end).arrayBuffer()) : bytes
+  }
+
+  async direct(context: ReadContext): Promise<DirectFile> {
+    const { size } = await this.open(context)
+    return this.whole ?? { url: this.endpoint.url, headers: this.endpoint.headers ?? {}, size }
   }
 
   /** With a size from a listing, the first request can fetch the footer as well. */

@@ -13,6 +13,8 @@ export interface Endpoint {
   url: string
   /** How messages refer to the thing asked for. */
   name: string
+  /** What `send` adds for `url`. */
+  headers?: Record<string, string>
   send(init: RequestInit): Promise<Response>
   /** A message of the server's own for a refusal, where it has one. */
   explain?(response: Response): UserError | undefined

@@ -19,6 +19,14 @@ export function createTableStatement({ name, columns }: Relation): string {
   return `CREATE OR REPLACE TABLE ${identifier(name)} (${KEY_COLUMN} BIGINT, ${ID_COLUMN} VARCHAR${definitions})`
 }
 
+export function addColumnStatement(table: string, { name, kind }: Column): string {
+  return `ALTER TABLE ${identifier(table)} ADD COLUMN IF NOT EXISTS ${identifier(name)} ${SQL_TYPES[kind]}`
+}
+
+export function clearColumnsStatement(table: string, columns: Column[]): string {
+  return `UPDATE ${identifier(table)} SET ${columns.map(({ name }) => `${identifier(name)} = NULL`).join(', ')}`
+}
+
 export function dropTableStatement(name: string): string {
   return `DROP TABLE IF EXISTS ${identifier(name)}`
 }

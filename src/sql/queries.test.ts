@@ -4,7 +4,7 @@ import { flintParquet, flintRow, parquetOf } from '../../testing/fixtures.ts'
 import { loadFiles, startDatabase } from '../../testing/node-database.ts'
 import { literal } from './quote.ts'
 import { orderQuery, windowQuery } from './rows.ts'
-import { curvesQuery, runsQuery, trainedFilter } from './runs.ts'
+import { frameQuery, runsQuery, trainedFilter } from './runs.ts'
 import { binEdge, binsFor, histogramQuery, valueCountsQuery } from './summaries.ts'
 import { columnNamed } from './where.ts'
 
@@ -114,13 +114,13 @@ test('a value on the edge of a bin is counted in the bin that its label and filt
   expect(counted.map(([bin]) => binEdge(bins, bin)).toSorted()).toEqual([0.3, 0.5, 0.9])
 })
 
-test('means leave out missing scores and untrained rows, and evaluations have no curve', () => {
+test('a frame has NaN for a missing score and no untrained row, and RL runs come first', () => {
   const trained = { filters: [trainedFilter(episodes)], text: '' }
-  expect(database.rows(runsQuery(episodes, trained))).toEqual([
-    [['run'], 3, 1, 0.3, true],
-    [['eval'], 1, 1, 0.5, false],
-  ])
-  expect(database.rows(curvesQuery(episodes, ALL))).toEqual([[['run'], 0, 2, 0.6]])
+  const [score, run] = ['final_score', 'run'].map((name) => columnNamed(episodes, name))
+  const { numbers, labels } = database.columns(frameQuery(episodes, trained, [score], [run]), 2)
+  expect([...numbers[1]]).toEqual([0.3, Number.NaN, 0.5, Number.NaN])
+  expect(labels).toEqual([{ codes: Int32Array.of(0, 0, 1, 0), levels: ['run', 'eval'] }])
+  expect(database.rows(runsQuery(episodes, ['run']))).toEqual([[['run']], [['eval']]])
 })
 
 test.each(['n', 'FileName'])(

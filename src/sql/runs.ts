@@ -1,15 +1,10 @@
 import type { Filter, Selection } from '../model/filter.ts'
-import type { Column, Roles } from '../model/table.ts'
+import { KEY_COLUMN, type Column, type Roles } from '../model/table.ts'
 import { identifier } from './quote.ts'
-import { binExpression, type Bins } from './summaries.ts'
 import { asNumber, columnNamed, whereClause, type Relation } from './where.ts'
 
 export interface ScoredRelation extends Relation {
   roles: Roles
-}
-
-export function scoreColumn(table: ScoredRelation): Column | undefined {
-  return columnNamed(table, table.roles.score)
 }
 
 /** Keeps what a run learned from, and evaluations, which have no value here. */
@@ -17,32 +12,33 @@ export function trainedFilter({ roles }: ScoredRelation): Filter | undefined {
   return roles.trainedOn === undefined ? undefined : { column: roles.trainedOn, operator: 'ne', values: ['false'] }
 }
 
-/** The selected rows as (run, step, score). A negative step marks an episode from outside training. */
-function scored(table: ScoredRelation, selection: Selection): string {
-  const runValues = (table.roles.run ?? []).map((name) => `${identifier(name)}::VARCHAR`)
-  const stepColumn = columnNamed(table, table.roles.step)
-  const step = stepColumn ? `CASE WHEN ${asNumber(stepColumn)} >= 0 THEN ${asNumber(stepColumn)} END` : 'NULL::BIGINT'
-  const score = `${asNumber(scoreColumn(table)!)}::DOUBLE`
-  return `(SELECT [${runValues.join(', ')}]::VARCHAR[] AS run, ${step} AS step, CASE WHEN isfinite(${score}) THEN ${score} END AS score
-    FROM ${identifier(table.name)} WHERE ${whereClause(table, selection)})`
+/** Null unless finite. */
+export function finite(column: Column): string {
+  const value = `${asNumber(column)}::DOUBLE`
+  return `CASE WHEN isfinite(${value}) THEN ${value} END`
 }
 
-/** Rows of (run, episodes, scored episodes, mean score, whether it has steps), RL runs first. */
-export function runsQuery(table: ScoredRelation, selection: Selection): string {
-  return `SELECT run, count(*), count(score), avg(score), count(step) > 0 FROM ${scored(table, selection)}
-    GROUP BY run ORDER BY 5 DESC, run`
+/** The selected rows' keys, then these columns as numbers, then those as text. */
+export function frameQuery(table: Relation, selection: Selection, numbers: Column[], labels: Column[]): string {
+  const cells = [
+    `${KEY_COLUMN}::DOUBLE`,
+    ...numbers.map((column) => `coalesce(${finite(column)}, 'NaN'::DOUBLE)`),
+    ...labels.map(({ name }) => `${identifier(name)}::VARCHAR`),
+  ]
+  return `SELECT ${cells.join(', ')} FROM ${identifier(table.name)} WHERE ${whereClause(table, selection)} ORDER BY ${KEY_COLUMN}`
 }
 
-/** Rows of (run, step, scored episodes, mean score). */
-export function curvesQuery(table: ScoredRelation, selection: Selection): string {
-  return `SELECT run, step, count(score), avg(score) FROM ${scored(table, selection)}
-    WHERE step IS NOT NULL AND score IS NOT NULL GROUP BY run, step ORDER BY step`
+/** Every run of the table as a list of its values, RL runs first. A negative step marks an episode from outside training. */
+export function runsQuery(table: ScoredRelation, by: string[]): string {
+  const step = columnNamed(table, table.roles.step)
+  return `SELECT [${by.map((name) => `${identifier(name)}::VARCHAR`).join(', ')}]::VARCHAR[] AS run FROM ${identifier(table.name)}
+    GROUP BY 1 ORDER BY ${step ? `coalesce(max(${asNumber(step)}) >= 0, false) DESC, ` : ''}1`
 }
 
-/** Rows of (run, bin, count). */
-export function distributionsQuery(table: ScoredRelation, selection: Selection, bins: Bins): string {
-  return `SELECT run, ${binExpression('score', bins)}, count(*) FROM ${scored(table, selection)}
-    WHERE score IS NOT NULL GROUP BY 1, 2`
+/** One row: whether each column holds nothing but 0 and 1, over the whole table. */
+export function areFlagsQuery(table: Relation, columns: Column[]): string {
+  const tests = columns.map((column) => `coalesce(bool_and(${finite(column)} IN (0, 1)), false)`)
+  return `SELECT ${[...tests, 'count(*)'].join(', ')} FROM ${identifier(table.name)}`
 }
 
 export function countQuery(table: Relation, selection: Selection): string {

@@ -57,7 +57,11 @@ export function binEdge({ start, width }: Bins, index: number): number {
   return Math.abs(edge) < width * BIN_SLACK ? 0 : Number(edge.toPrecision(14))
 }
 
-export function binExpression(value: string, { start, width, count }: Bins): string {
+export function binIndex({ start, width, count }: Bins, value: number): number {
+  return Math.max(0, Math.min(count - 1, Math.floor((value - start) / width + BIN_SLACK)))
+}
+
+function binExpression(value: string, { start, width, count }: Bins): string {
   const bin = `floor((${value} - ${literal(String(start))}::DOUBLE) / ${literal(String(width))}::DOUBLE + ${BIN_SLACK})`
   return `least(${count - 1}, greatest(0, ${bin}))::INTEGER`
 }

@@ -26,6 +26,7 @@ export const SHORTCUTS = {
   history: { keys: ['h'], label: 'List the submissions' },
   zoomIn: { keys: ['+', '='], label: 'Zoom the timeline in' },
   zoomOut: { keys: ['-'], label: 'Zoom the timeline out' },
+  runSql: { keys: ['Mod+Enter'], label: 'Run the SQL' },
   help: { keys: ['?'], label: 'These shortcuts' },
 } satisfies Record<string, Shortcut>
 

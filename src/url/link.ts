@@ -6,7 +6,8 @@ import { ROLE_NAMES, type Place, type RoleChoices, type RoleName } from '../mode
 
 export const LINK_VERSION = 1
 export const DEFAULT_HUB = 'https://huggingface.co'
-export const VIEWS = ['episodes', 'runs'] as const
+export const VIEWS = ['episodes', 'runs', 'compare', 'search', 'sql'] as const
+export const TABS = ['leaderboard', 'pair', 'problems'] as const
 export type View = (typeof VIEWS)[number]
 
 /** Everything that a link can say. docs/links.md is the contract. */
@@ -40,6 +41,29 @@ export interface Link extends Pointer, Selection {
   versusTurn?: number
   sort?: Sort
   includeUntrained: boolean
+  /** The column that Runs and Compare measure, and those that they group by in place of the run. */
+  measure?: string
+  by: string[]
+  smooth?: boolean
+  adjust?: boolean
+  /** The labels of runs that the curves leave out. */
+  hidden: string[]
+  /** The run's label and the step whose groups are shown. */
+  run?: string
+  step?: number
+  /** The figure to scroll to. */
+  figure?: string
+  tab?: (typeof TABS)[number]
+  /** The two sides of a comparison, each on top of `filters`. */
+  a: Filter[]
+  b: Filter[]
+  /** The column that the leaderboard is broken down by. */
+  breakdown?: string
+  anchor?: string
+  budget?: number
+  sql?: string
+  /** A search reads every episode, not only those that pass the filters. */
+  searchesAll?: boolean
 }
 
 export const EMPTY_LINK: Link = {
@@ -51,6 +75,10 @@ export const EMPTY_LINK: Link = {
   text: '',
   find: { text: '', matchesCase: false, isRegex: false },
   includeUntrained: false,
+  by: [],
+  hidden: [],
+  a: [],
+  b: [],
 }
 
 export const NO_VERSUS = { versus: undefined, versusPlace: undefined, versusTurn: undefined } satisfies Partial<Link>
@@ -85,6 +113,11 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
   const oneOf = <T extends string>(name: string, choices: readonly T[]): T | undefined =>
     parsed(name, text(name), (value) => choices.find((choice) => choice === value), choices.join(' or '))
 
+  const filters = (name: string): Filter[] =>
+    params.getAll(name).flatMap((value) => parsed(name, value, parseFilter, 'column~operator~value') ?? [])
+  const amount = (name: string): number | undefined => parsed(name, text(name), parseAmount, 'a number from 0')
+  const flag = (name: string): true | undefined => params.get(name) === '1' || undefined
+
   const version = count('v') ?? 1
   if (version > LINK_VERSION) {
     faults.push(`This link has version ${version}, from a newer Rollscope. Parts of it may be missing from this view.`)
@@ -108,7 +141,7 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
     turn,
     sub: count('sub'),
     show: oneOf('show', TURN_KINDS),
-    lanes: params.get('lanes') === '1' || undefined,
+    lanes: flag('lanes'),
     diff: parsed(
       'diff',
       text('diff'),
@@ -127,19 +160,36 @@ export function decodeLink(hash: string): { link: Link; faults: string[] } {
     versusTurn: count('vsturn'),
     // An agent with no turn can only mean "show me this agent".
     only: text('only') ?? (turn === undefined ? agent : undefined),
-    filters: params.getAll('f').flatMap((value) => parsed('f', value, parseFilter, 'column~operator~value') ?? []),
+    filters: filters('f'),
     text: text('q') ?? '',
     sort: parsed('sort', text('sort'), parseSort, 'column or column~desc'),
     includeUntrained: params.get('untrained') === '1',
+    measure: text('y'),
+    by: params.getAll('by').filter(Boolean),
+    smooth: flag('smooth'),
+    adjust: flag('adjust'),
+    hidden: params.getAll('hide').filter(Boolean),
+    run: text('run'),
+    step: amount('step'),
+    figure: text('fig'),
+    tab: oneOf('tab', TABS),
+    a: filters('a'),
+    b: filters('b'),
+    breakdown: text('breakdown'),
+    anchor: text('anchor'),
+    budget: amount('budget'),
+    sql: text('sql'),
+    searchesAll: flag('all'),
   }
   return { link, faults }
 }
 
 export function encodeLink(link: Link): string {
+  const repeated = (name: string, values: string[]): [string, string][] => values.map((value) => [name, value])
   const entries: [string, string | number | false | undefined][] = [
-    ...link.sources.map((source): [string, string] => ['src', source]),
+    ...repeated('src', link.sources),
     ['hub', link.hub !== DEFAULT_HUB && link.hub],
-    ...link.off.map((subset): [string, string] => ['off', subset]),
+    ...repeated('off', link.off),
     ...Object.entries(link.roles).map(([role, columns]): [string, string] => ['role', joinFields([role, ...columns])]),
     ['view', link.view !== 'episodes' && link.view],
     ['table', link.table],
@@ -160,13 +210,26 @@ export function encodeLink(link: Link): string {
     ['vs', link.versus],
     ['vsturn', link.versusTurn],
     ['vsat', placeText(link.versusPlace)],
-    ...link.filters.map(({ column, operator, values }): [string, string] => [
-      'f',
-      joinFields([column, operator, ...values]),
-    ]),
+    ...repeated('f', link.filters.map(filterText)),
     ['q', link.text],
     ['sort', link.sort && joinFields([link.sort.column, ...(link.sort.descending ? ['desc'] : [])])],
     ['untrained', link.includeUntrained && 1],
+    ['y', link.measure],
+    ...repeated('by', link.by),
+    ['smooth', link.smooth && 1],
+    ['adjust', link.adjust && 1],
+    ...repeated('hide', link.hidden),
+    ['run', link.run],
+    ['step', link.step?.toString()],
+    ['tab', link.tab !== 'leaderboard' && link.tab],
+    ...repeated('a', link.a.map(filterText)),
+    ...repeated('b', link.b.map(filterText)),
+    ['breakdown', link.breakdown],
+    ['anchor', link.anchor],
+    ['budget', link.budget?.toString()],
+    ['fig', link.figure],
+    ['all', link.searchesAll && 1],
+    ['sql', link.view === 'sql' && link.sql],
   ]
   const query = entries.flatMap(([name, value]) => (value ? [`${name}=${encodeValue(String(value))}`] : [])).join('&')
   return query ? `#/?${query}` : '#/'
@@ -189,6 +252,14 @@ function parseCount(value: string): number | undefined {
   return /^[1-9]\d{0,14}$/.test(value) ? Number(value) : undefined
 }
 
+function parseAmount(value: string): number | undefined {
+  return /^\d/.test(value) && Number.isFinite(Number(value)) ? Number(value) : undefined
+}
+
+function filterText({ column, operator, values }: Filter): string {
+  return joinFields([column, operator, ...values])
+}
+
 function placeText(place: Place | undefined): string | undefined {
   return place && `${place.row + 1}@${place.path}`
 }
@@ -206,7 +277,7 @@ function splitFields(value: string): string[] {
   return [...`~${value}`.matchAll(/~((?:\\[\\~]|[^~])*)/g)].map(([, field]) => field!.replace(/\\([\\~])/g, '$1'))
 }
 
-function parseFilter(value: string): Filter | undefined {
+export function parseFilter(value: string): Filter | undefined {
   const [column, name, ...values] = splitFields(value)
   if (!column || !name || !Object.hasOwn(OPERATORS, name)) return undefined
   const operator = name as Operator

@@ -12,7 +12,7 @@ import { isSideFile, openUnit, reopenRecords } from '../../reading/open-unit.ts'
 import { slimDown, type IndexedSlim, type RowIndex, type Slim } from '../../reading/slim.ts'
 import { withoutClaimed } from '../../reading/claims.ts'
 import type { Unit, Units } from '../../reading/units.ts'
-import type { Bytes } from '../../sources/byte-source.ts'
+import type { Bytes, DirectFile } from '../../sources/byte-source.ts'
 import { endsAsParquet } from '../../sources/parquet/footer.ts'
 import { openParquet } from '../../sources/parquet/parquet-table.ts'
 import type { FileAccess } from './file-access.ts'
@@ -140,6 +140,10 @@ export class DatasetReader {
 
   bytes(file: number, signal: AbortSignal, background = false): Promise<Bytes> {
     return this.access.open(this.units[file]!, signal, background ? -file : undefined)
+  }
+
+  direct(file: number): Promise<DirectFile> {
+    return this.units[file]!.source.direct(this.access.context())
   }
 
   /** Undefined for Parquet, whose pages the episode's worker reads itself. */

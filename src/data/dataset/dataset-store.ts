@@ -4,6 +4,7 @@ import type { Subset } from '../../model/subset.ts'
 import type { Faults } from '../../reading/open-unit.ts'
 import type { LocalName } from '../../url/local-source.ts'
 import type { FileInfo, TablePlan, TableRow } from '../../reading/tables.ts'
+import type { Derived } from '../../sql/overlays.ts'
 
 export interface Table extends Omit<TablePlan, 'shards'> {
   /** The dataset's. */
@@ -11,6 +12,11 @@ export interface Table extends Omit<TablePlan, 'shards'> {
   /** Changes whenever DuckDB's copy does. Undefined while DuckDB has none, and only the preview can be shown. */
   revision?: number
   preview: TableRow[]
+  derived: Derived
+  /** The numbers of its files that are Parquet. */
+  parquetFiles: number[]
+  /** Changes with the values of the columns that Rollscope adds. */
+  overlayRevision: number
 }
 
 export interface FileState extends FileInfo {

@@ -2,7 +2,7 @@ import { expose, transfer } from '../../lib/rpc.ts'
 import { UserError } from '../../lib/user-error.ts'
 import { isSwitchedOff, subsetsOf, type Subset } from '../../model/subset.ts'
 import type { Place } from '../../model/table.ts'
-import type { Bytes } from '../../sources/byte-source.ts'
+import type { Bytes, DirectFile } from '../../sources/byte-source.ts'
 import type { HubAccess } from '../../sources/hub/endpoints.ts'
 import { holdsNoData, type Listing } from '../../sources/listing.ts'
 import { listLocal } from '../../sources/list-local.ts'
@@ -116,6 +116,8 @@ const api = {
     }
     expose(served, port)
   },
+
+  directFiles: (files: number[]): Promise<DirectFile[]> => Promise.all(files.map((file) => reader.direct(file))),
 
   prefetch: (address: RowAddress): Promise<void> => reader.prefetch(address),
 

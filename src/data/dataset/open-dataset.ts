@@ -8,9 +8,11 @@ import { useDataset, type DatasetState, type FileState } from './dataset-store.t
 import type { DatasetApi, DatasetEvent, DatasetRequest, DatasetSummary } from './dataset.worker.ts'
 import { TableLoader } from './table-loader.ts'
 import { planTables, previewOf, type Shard, type TablePlan } from '../../reading/tables.ts'
+import { derivedOverlay, type Derived, type Overlay } from '../../sql/overlays.ts'
 
 /** Each load makes every view query again, so shards that arrive close together go in together. */
 const LOAD_PAUSE_MS = 600
+const DERIVED = 'derived'
 
 const loader = new TableLoader(engine)
 let revisions = 0
@@ -26,10 +28,15 @@ export class OpenDataset {
   private readonly shards: Shard[] = []
   private readonly sideFiles = new Set<number>()
   private roles: RoleChoices
+  /** The main table's added columns, by what they come from. */
+  private readonly overlays = new Map<string, Overlay>()
+  private derived: Derived = {}
+  private overlayRevision = 0
   private summary: DatasetSummary | undefined
   private isReading = true
   private isClosed = false
   private isLoading = false
+  private hasOverlays = false
   private loadedCount = 0
   private endPause: (() => void) | undefined
 
@@ -70,8 +77,23 @@ export class OpenDataset {
 
   chooseRoles(roles: RoleChoices): void {
     this.roles = roles
-    // Roles change no row, so DuckDB's tables stand.
-    if (this.loadedCount > 0) this.publish(this.loadedCount, ++revisions)
+    // Roles change no stored row, so DuckDB's tables stand.
+    if (useDataset.getState().phase === 'settled' && this.loadedCount > 0) {
+      this.derive().then(
+        () => this.publishOverlays(),
+        (error: unknown) => this.fail(error),
+      )
+    } else if (this.loadedCount > 0) this.publish(this.loadedCount, ++revisions)
+  }
+
+  /** Adds columns to the main table, or replaces those that `source` added before. */
+  async setOverlay(source: string, overlay: Overlay): Promise<void> {
+    if (this.isClosed) return
+    this.overlays.set(source, overlay)
+    // While shards arrive, the table may yet be made anew. It gets its overlays when they are all in.
+    if (this.isLoading || this.isReading) return
+    await loader.overlay(this.plan(this.loadedCount)[0]!.name, overlay)
+    this.publishOverlays()
   }
 
   prefetch(key: number): void {
@@ -128,18 +150,47 @@ export class OpenDataset {
     this.isLoading = true
     // Waits for DuckDB to start, so that all that arrives meanwhile goes in at once.
     await engine.execute([], [])
-    while (this.loadedCount < this.shards.length && !this.isClosed) {
-      const count = this.shards.length
-      await loader.load(this.plan(count))
-      this.loadedCount = count
-      this.publish(count, ++revisions)
-      if (this.isReading) await new Promise<void>((resolve) => setTimeout((this.endPause = resolve), LOAD_PAUSE_MS))
-    }
+    do {
+      while (this.loadedCount < this.shards.length && !this.isClosed) {
+        const count = this.shards.length
+        await loader.load(this.plan(count))
+        this.hasOverlays = false
+        this.loadedCount = count
+        this.publish(count, ++revisions)
+        if (this.isReading) await new Promise<void>((resolve) => setTimeout((this.endPause = resolve), LOAD_PAUSE_MS))
+      }
+      // Only now is every group whole.
+      if (!this.isReading && this.loadedCount > 0) await this.applyOverlays()
+    } while (this.loadedCount < this.shards.length && !this.isClosed)
     this.isLoading = false
     if (this.isReading) return
+    if (this.loadedCount > 0) this.publishOverlays()
     const files = this.fileStates(this.loadedCount)
     const isEmpty = this.shards.length === 0 && files.every((file) => file.isRead)
     this.update({ phase: 'settled', files, ...(isEmpty && { failure: holdsNoData(this.summary!.title).trouble }) })
+  }
+
+  private async derive(): Promise<void> {
+    const main = this.plan(this.loadedCount)[0]!
+    const { names, ...overlay } = derivedOverlay(main)
+    await loader.overlay(main.name, overlay)
+    this.overlays.set(DERIVED, overlay)
+    this.derived = names
+  }
+
+  private async applyOverlays(): Promise<void> {
+    // The rows that have just been published come first.
+    await engine.rows('SELECT 1', { background: true })
+    if (this.isClosed) return
+    await this.derive()
+    for (const [source, overlay] of this.overlays) {
+      if (source !== DERIVED && !this.isClosed) await loader.overlay(this.plan(this.loadedCount)[0]!.name, overlay)
+    }
+    this.hasOverlays = true
+  }
+
+  private publishOverlays(): void {
+    this.publish(this.loadedCount, (this.overlayRevision = ++revisions))
   }
 
   private plan(shardCount: number): TablePlan[] {
@@ -157,9 +208,20 @@ export class OpenDataset {
 
   private publish(shardCount: number, revision: number | undefined): void {
     this.update({
-      tables: this.plan(shardCount).map((plan) => {
-        const { shards: _shards, ...table } = plan
-        return { ...table, serial: useDataset.getState().serial, revision, preview: previewOf(plan) }
+      tables: this.plan(shardCount).map((plan, position) => {
+        const { shards, ...table } = plan
+        const isOverlaid = position === 0 && this.hasOverlays
+        const added = isOverlaid ? [...this.overlays.values()].flatMap(({ columns }) => columns) : []
+        return {
+          ...table,
+          columns: [...table.columns, ...added],
+          parquetFiles: shards.flatMap(({ file, slim }) => (slim.isParquet ? file : [])),
+          derived: isOverlaid ? this.derived : {},
+          serial: useDataset.getState().serial,
+          revision,
+          overlayRevision: this.overlayRevision,
+          preview: previewOf(plan),
+        }
       }),
       files: this.fileStates(shardCount),
     })

@@ -1,12 +1,15 @@
 import type { Engine } from '../../engine/engine.ts'
 import {
+  addColumnStatement,
   canInsertTogether,
+  clearColumnsStatement,
   createTableStatement,
   dropTableStatement,
   insertStatement,
   slimFileName,
 } from '../../sql/ingest.ts'
 import type { PlannedShard, TablePlan } from '../../reading/tables.ts'
+import type { Overlay } from '../../sql/overlays.ts'
 
 /** Keeps DuckDB's tables equal to a plan, copying in only the shards that are new. */
 export class TableLoader {
@@ -52,6 +55,19 @@ export class TableLoader {
       this.loaded.set(plan.name, { definition, shapes })
     }
     return statements.length > 0 ? this.engine.execute(statements, files) : Promise.resolve()
+  }
+
+  /** A column stays in DuckDB once added, since a query for it may be on its way. */
+  async overlay(table: string, { columns, fill, files }: Overlay): Promise<void> {
+    if (columns.length === 0) return
+    // DuckDB can't alter and update a table in one transaction.
+    await Promise.all([
+      this.engine.execute(
+        columns.map((column) => addColumnStatement(table, column)),
+        [],
+      ),
+      this.engine.execute([clearColumnsStatement(table, columns), ...fill], files),
+    ])
   }
 }
 

@@ -1,4 +1,5 @@
 import { useQueries, type UseQueryResult } from '@tanstack/react-query'
+import { useState } from 'react'
 import type { Row } from '../../engine/engine.ts'
 import type { Filter, Selection, Sort } from '../../model/filter.ts'
 import type { Cell, Column } from '../../model/table.ts'
@@ -28,7 +29,7 @@ interface WindowQuery {
 function windowOf(table: Table, keys: Float64Array, index: number, columns: Column[]): WindowQuery {
   const sql = windowQuery(table, keys.subarray(index * WINDOW_ROWS, (index + 1) * WINDOW_ROWS), columns)
   return {
-    queryKey: ['window', table.serial, sql],
+    queryKey: ['window', table.serial, columns.some(({ added }) => added) && table.overlayRevision, sql],
     queryFn: async ({ signal }) => tableRows(await engine.rows(sql, { signal }), columns),
   }
 }
@@ -72,7 +73,10 @@ export function useRows(
     queries.push(windowOf(table, keys, index, columns))
   }
   const fetched = useQueries({ queries }).flatMap((result) => result.data ?? [])
-  return new Map([...table.preview, ...fetched].map((row) => [row.key, row]))
+  // While a window is fetched again, for a new label or column, its rows stay on screen.
+  const [latest] = useState({ rows: fetched })
+  if (fetched.length > 0) latest.rows = fetched
+  return new Map([...table.preview, ...latest.rows].map((row) => [row.key, row]))
 }
 
 export async function idOfRow(table: Table, key: number): Promise<string> {

@@ -52,7 +52,12 @@ export function useColumnLayout(table: Table): ColumnLayout {
 
   const all = useMemo(() => {
     const leading = [...(featured ?? [roles.id, roles.score, ...(roles.run ?? []), roles.problem, roles.step])]
-    const rank = ({ name }: Column): number => (leading.includes(name) ? leading.indexOf(name) : leading.length)
+    const rank = ({ name, added }: Column): number =>
+      added === 'prominent'
+        ? 1.5
+        : leading.includes(name)
+          ? leading.indexOf(name)
+          : leading.length - Number(added === 'shown') / 2
     return columns.toSorted((a, b) => rank(a) - rank(b))
   }, [columns, featured, roles])
 
@@ -71,8 +76,8 @@ export function useColumnLayout(table: Table): ColumnLayout {
     [all, preview, roles],
   )
   const columnVisibility = useMemo(() => {
-    const isShownAtFirst = ({ name }: Column, index: number): boolean =>
-      featured?.includes(name) ?? index < MOST_SHOWN_AT_FIRST
+    const isShownAtFirst = ({ name, added }: Column, index: number): boolean =>
+      added ? added !== 'hidden' : (featured?.includes(name) ?? index < MOST_SHOWN_AT_FIRST)
     return {
       ...Object.fromEntries(all.map((column, index) => [idOf(column.name), isShownAtFirst(column, index)])),
       ...choices.visibility,

@@ -9,11 +9,12 @@ import { amend, navigate, useSelection } from '../../state/link-store.ts'
 import { Popover } from '../../ui/popover.tsx'
 import { ColumnList } from './column-list.tsx'
 import { FilterEditor } from './filter-editor.tsx'
+import { useFilterTarget } from './filter-target.ts'
 import './filters.css'
 
 /** The filters, as items of a toolbar. */
 export function FilterBar({ table }: { table: Table }): ReactNode {
-  const { filters, text } = useSelection()
+  const { text } = useSelection()
   return (
     <>
       <input
@@ -29,13 +30,17 @@ export function FilterBar({ table }: { table: Table }): ReactNode {
         }
         onChange={({ target }) => (text === '' ? navigate : amend)({ text: target.value })}
       />
+      <FilterChips table={table} />
+    </>
+  )
+}
+
+export function FilterChips({ table }: { table: Table }): ReactNode {
+  const { filters, onChange } = useFilterTarget()
+  return (
+    <>
       {filters.map((filter, index) => (
-        <Chip
-          key={index}
-          table={table}
-          filter={filter}
-          onRemove={() => navigate({ filters: filters.toSpliced(index, 1) })}
-        />
+        <Chip key={index} table={table} filter={filter} onRemove={() => onChange(filters.toSpliced(index, 1))} />
       ))}
       <Popover
         label="Add a filter"

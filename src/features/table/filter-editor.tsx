@@ -4,7 +4,8 @@ import { useValueCounts } from '../../data/queries/column-summaries.ts'
 import { formatCount, plural } from '../../lib/format.ts'
 import { filterFault, OPERATORS, operatorsFor, takesValues, type Filter, type Operator } from '../../model/filter.ts'
 import type { Column } from '../../model/table.ts'
-import { navigate, useSelection } from '../../state/link-store.ts'
+import { useSelection } from '../../state/link-store.ts'
+import { useFilterTarget } from './filter-target.ts'
 
 interface Props {
   table: Table
@@ -19,8 +20,9 @@ const takesList = (operator: Operator): boolean => operator === 'eq' || operator
 
 export function FilterEditor({ table, column, edited: given, onDone }: Props): ReactNode {
   const selection = useSelection()
+  const { filters, onChange } = useFilterTarget()
   // Two lists of values for one column could only contradict each other.
-  const edited = given ?? selection.filters.find((one) => one.column === column.name && one.operator === 'eq')
+  const edited = given ?? filters.find((one) => one.column === column.name && one.operator === 'eq')
   const operators = operatorsFor(column)
   const usual = column.kind === 'number' || column.kind === 'time' ? 'ge' : 'eq'
   const [operator, setOperator] = useState<Operator>(
@@ -35,8 +37,7 @@ export function FilterEditor({ table, column, edited: given, onDone }: Props): R
   const apply = (filter: Filter): void => {
     const problem = filterFault(filter, column)
     if (problem) return setFault(problem)
-    const { filters } = selection
-    navigate({ filters: edited ? filters.map((one) => (one === edited ? filter : one)) : [...filters, filter] })
+    onChange(edited ? filters.map((one) => (one === edited ? filter : one)) : [...filters, filter])
     onDone()
   }
   const submit = (event: FormEvent): void => {

@@ -34,6 +34,11 @@ const ROLES: Roles = {
   harness: 'harness',
   heldOut: 'held_out',
   curated: 'rendered',
+  split: 'pool',
+  failureCause: 'failure_cause',
+  takeoverTrigger: 'takeover_trigger',
+  takeoverTurn: 'takeover_turn',
+  teacherShare: 'teacher_share',
 }
 
 const FEATURED = [
@@ -82,12 +87,20 @@ function derivedColumns(stored: LightColumn[], rowCount: number): LightColumn[] 
   const valuesOf = (name: string): unknown[] =>
     stored.find((column) => column.name === name)?.values ?? Array<null>(rowCount).fill(null)
   const players = valuesOf('player')
+  const turns = valuesOf('n_turns')
   return [
     inferColumn(
       'config',
       valuesOf('harness').map((harness, row) => configOf(harness, players[row])),
     ),
     inferColumn('split', valuesOf('variant')),
+    {
+      name: 'teacher_share',
+      kind: 'number',
+      values: valuesOf('n_teacher_turns').map((own, row) =>
+        own != null && turns[row] ? Number(own) / Number(turns[row]) : null,
+      ),
+    },
     inferColumn(
       'held_out',
       valuesOf('pool').map((pool) => pool === 'heldout300'),

@@ -15,6 +15,7 @@ export const flintLines = documentAdapter({
     cost: 'generated_tokens',
     budget: 'budget',
     harness: 'harness',
+    teamSize: 'n_agents',
   },
   matches: (has) => has('agents') && ['S', 'game', 'submissions', 'blame', 'n_cases'].filter(has).length >= 2,
   describe(trace) {

@@ -4,12 +4,14 @@ import type { Episode } from '../../model/episode.ts'
 import type { Roles, RowTable } from '../../model/table.ts'
 import { episodeId, fieldNames, type Adapter } from '../adapter.ts'
 import { brokenCell, requiredJson } from '../cell-json.ts'
-import { lightFields, readLightColumns } from '../light-columns.ts'
+import { inferColumn, lightFields, readLightColumns } from '../light-columns.ts'
 import { episodeOfTrace } from './trace.ts'
 
 const PROMPT_FIELDS = ['system_prompt', 'first_user_messages']
 const HEAVY_FIELDS = [...PROMPT_FIELDS, 'submissions', 'trace']
 const TELLTALE_FIELDS = ['final_score', 'first_user_messages', 'n_agents', 'best_provisional', 'pid']
+
+const HELD_OUT_SPLIT = 'val40'
 
 const ROLES: Roles = {
   id: 'id',
@@ -24,6 +26,9 @@ const ROLES: Roles = {
   model: 'model',
   harness: 'harness',
   trainedOn: 'trained_on',
+  heldOut: 'held_out',
+  split: 'problem_split',
+  teamSize: 'n_agents',
   group: ['run', 'rollout', 'pid', 'trained_on'],
 }
 
@@ -58,7 +63,19 @@ export const flint: Adapter = {
       roles: ROLES,
       featured: FEATURED,
       loadedFields,
-      index: () => readLightColumns(table, indexed, ['settings']),
+      async index() {
+        const stored = await readLightColumns(table, indexed, ['settings'])
+        const splits = names.includes('held_out') ? undefined : stored.find(({ name }) => name === 'problem_split')
+        return splits
+          ? [
+              ...stored,
+              inferColumn(
+                'held_out',
+                splits.values.map((split) => split === HELD_OUT_SPLIT),
+              ),
+            ]
+          : stored
+      },
       toEpisode: (record, row) => toEpisode(table, record, row),
     }
   },

@@ -17,6 +17,7 @@ export const harbor = documentAdapter({
     model: 'model',
     harness: 'agent',
     cost: 'cost_usd',
+    failureCause: 'exception',
   },
   featured: [
     'trial_name',

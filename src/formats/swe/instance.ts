@@ -16,6 +16,7 @@ export const INSTANCE_ROLES: Roles = {
   passed: 'resolved',
   model: 'model',
   cost: 'cost_usd',
+  failureCause: 'exit_status',
 }
 
 /** Adds to a trajectory what only its place says: its instance, its run and its report. */

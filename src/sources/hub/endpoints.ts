@@ -10,11 +10,16 @@ export interface HubAccess {
 /** A signed address that fails this often before serving anything is bound to its range, or mangled on the way. */
 const MOST_STILLBORN_SIGNATURES = 2
 
-function fetchFromHub(url: string, { origin, token }: HubAccess, init: RequestInit): Promise<Response> {
-  const headers = new Headers(init.headers)
-  // The browser drops the header again if the Hub redirects to another origin.
-  if (token && new URL(url).origin === origin) headers.set('Authorization', `Bearer ${token}`)
-  return fetch(url, { ...init, headers })
+/** The browser drops the header again if the Hub redirects to another origin. */
+function authorization(url: string, { origin, token }: HubAccess): Record<string, string> {
+  return token && new URL(url).origin === origin ? { Authorization: `Bearer ${token}` } : {}
+}
+
+function fetchFromHub(url: string, access: HubAccess, init: RequestInit): Promise<Response> {
+  return fetch(url, {
+    ...init,
+    headers: { ...Object.fromEntries(new Headers(init.headers)), ...authorization(url, access) },
+  })
 }
 
 /** A request that the Hub answers itself. `name` is the dataset or file that it is about. */
@@ -22,6 +27,7 @@ export function hubEndpoint(url: string, name: string, id: string, access: HubAc
   return {
     url,
     name,
+    headers: authorization(url, access),
     send: (init) => fetchFromHub(url, access, init),
     explain: (response) => explain(response, name, id, access),
     silenceAdvice: "The Hub's rate limit can look like this too: wait five minutes, or add a token.",

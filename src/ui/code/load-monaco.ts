@@ -15,6 +15,7 @@ const LAYERS = [
   () => import('monaco-editor/editor/standalone/browser/standaloneServices.js'),
   () => import('monaco-editor/editor/browser/widget/diffEditor/diffEditorWidget.js'),
   () => import('monaco-editor/editor'),
+  () => import('monaco-editor/editor/contrib/suggest/browser/suggestController.js'),
 ]
 
 let loading: Promise<Monaco> | undefined

@@ -5,9 +5,12 @@ import 'monaco-editor/features/clipboard/register'
 import 'monaco-editor/features/codicon/register'
 import 'monaco-editor/features/diffEditor/register'
 import 'monaco-editor/features/folding/register'
+import 'monaco-editor/features/snippet/register'
+import 'monaco-editor/features/suggest/register'
 import 'monaco-editor/features/wordOperations/register'
 import 'monaco-editor/languages/definitions/cpp/register'
 import 'monaco-editor/languages/definitions/python/register'
+import 'monaco-editor/languages/definitions/sql/register'
 
 self.MonacoEnvironment = { getWorker: () => new EditorWorker() }
 

@@ -1,0 +1,184 @@
+import { useState, type ReactNode } from 'react'
+import { slicesOf, type Run, type Study } from '../../data/queries/study.ts'
+import { listing } from '../../figures/drill.ts'
+import { EstimateFigure } from '../../figures/estimate-figure.tsx'
+import { Figure } from '../../figures/figure.tsx'
+import { intervalText, ShowMore } from '../../figures/interval-table.tsx'
+import {
+  capitalised,
+  estimateOf,
+  measureOf,
+  passMeasureOf,
+  rowsWithValue,
+  signed,
+  tickFormatOf,
+  type Measure,
+} from '../../figures/measure.ts'
+import { curatedNote, estimateRecord, intervalNote } from '../../figures/notes.ts'
+import { Scatter } from '../../figures/scatter.tsx'
+import { formatCount, plural } from '../../lib/format.ts'
+import { equalsFilter } from '../../model/filter.ts'
+import { navigate } from '../../state/link-store.ts'
+import { LinkTo } from '../../state/link-to.tsx'
+import { seriesColour } from '../../ui/series.ts'
+import { FitFigures } from './fit-figures.tsx'
+import { HeatTable } from './heat-table.tsx'
+import { PassKFigure } from './pass-k-figure.tsx'
+import { slicesAcrossRuns } from './slices.ts'
+
+interface Props {
+  study: Study
+  measure: Measure
+}
+
+export function Leaderboard({
+  study,
+  measure: chosen,
+  breakdown,
+}: Props & { breakdown: string | undefined }): ReactNode {
+  const { table, frame, runs } = study
+  const { roles, derived } = table
+  const passes = passMeasureOf(study)
+  const measure = chosen.column === roles.score ? (passes ?? chosen) : chosen
+  const [score, margin, cost] = [roles.score, derived.margin, roles.cost].map((name) => measureOf(study, name))
+  const others = [
+    measure !== chosen || chosen.column !== roles.score ? score : undefined,
+    margin && { ...margin, title: 'mean margin', format: signed(margin.format) },
+    cost,
+  ].filter((other) => other !== undefined)
+  const codes = frame.labels.get(roles.problem ?? '')?.codes
+  const problemsOf = ({ rows }: Pick<Run, 'rows'>): number => new Set(rows.map((row) => codes?.[row])).size
+  const allProblems = problemsOf({ rows: runs.flatMap(({ rows }) => rows) })
+  const slices = breakdown !== undefined && frame.labels.has(breakdown) ? slicesAcrossRuns(study, breakdown) : undefined
+  const chooser = (
+    <label className="choice">
+      Break down by
+      <select
+        value={slices ? breakdown : ''}
+        onChange={({ target }) => navigate({ breakdown: target.value || undefined })}
+      >
+        {roles.category === undefined && <option value="">nothing</option>}
+        {table.columns
+          .filter(
+            ({ name, kind, empty }) => kind !== 'number' && !empty && name !== roles.id && !study.by.includes(name),
+          )
+          .map(({ name }) => (
+            <option key={name} value={name}>
+              {name}
+            </option>
+          ))}
+      </select>
+    </label>
+  )
+  return (
+    <>
+      <EstimateFigure
+        id="leaderboard"
+        title="Leaderboard"
+        isWide
+        sortBy="mean"
+        notes={[
+          runs.some((run) => problemsOf(run) < allProblems) &&
+            'The runs did not all try the same problems: to tell two apart, use A against B.',
+        ]}
+        controls={chooser}
+        {...{ study, measure }}
+        slices={runs}
+        name={study.by.join(' / ') || 'run'}
+        alongside={others}
+      />
+      <FitFigures study={study} />
+      {cost && <CostFigure {...{ study, measure, cost }} />}
+      {passes && <Unpassed study={study} measure={passes} />}
+      {passes && <PassKFigure study={study} passes={passes} />}
+      {slices && (
+        <HeatTable
+          id="breakdown"
+          title={`${capitalised(measure.title)} by ${breakdown}`}
+          name={breakdown!}
+          {...{ study, measure, slices }}
+        />
+      )}
+    </>
+  )
+}
+
+function CostFigure({ study, measure, cost }: Props & { cost: Measure }): ReactNode {
+  const points = study.runs
+    .map((run) => ({ run, spent: estimateOf(study, cost, run.rows), won: estimateOf(study, measure, run.rows) }))
+    .filter(({ run, spent, won }) => spent.mean > 0 && won.n > 0 && !run.isCurated)
+    .toSorted((a, b) => b.won.mean - a.won.mean)
+  if (points.length < 2) return null
+  const missing = study.runs.length - points.length
+  return (
+    <Figure
+      id="cost"
+      title={`Cost against ${measure.title}`}
+      notes={[
+        intervalNote(
+          points.map(({ won }) => won),
+          measure.isRate,
+        ),
+        missing > 0 && `Left out: ${plural(missing, 'run')} with no cost.`,
+      ]}
+      records={() =>
+        points.map(({ run, spent, won }) => ({
+          run: run.label,
+          ...estimateRecord(won),
+          ...estimateRecord(spent, 'cost'),
+        }))
+      }
+    >
+      <Scatter
+        isLogX
+        xLabel={`${cost.title}, log scale`}
+        yLabel={measure.title}
+        formatY={tickFormatOf(measure)}
+        dots={points.map(({ run, spent, won }) => ({
+          x: spent.mean,
+          y: won.mean,
+          range: [won.low, won.high],
+          colour: seriesColour(run.rank),
+          name: run.label,
+          title: `${run.label}: ${measure.format(won.mean)} (${intervalText(won, measure.format)}) at ${cost.format(spent.mean)}, n = ${formatCount(won.n)}`,
+        }))}
+        onOpen={(index) => navigate(listing(study, points[index]!.run.filters))}
+      />
+    </Figure>
+  )
+}
+
+const PROBLEMS_A_TIME = 40
+
+function Unpassed({ study, measure }: Props): ReactNode {
+  const [limit, setLimit] = useState(PROBLEMS_A_TIME)
+  const { problem } = study.table.roles
+  if (problem === undefined) return null
+  const tried = slicesOf(study, { ...study.all, rows: rowsWithValue(measure, study.all.rows) }, [problem]).filter(
+    ({ values }) => values[0] !== null,
+  )
+  const unpassed = tried
+    .filter(({ rows }) => rows.every((row) => measure.values[row] === 0))
+    .toSorted((a, b) => b.rows.length - a.rows.length)
+  return (
+    <Figure
+      id="unpassed"
+      isWide
+      title={`Problems that no one passed: ${formatCount(unpassed.length)} of ${formatCount(tried.length)}`}
+      notes={[unpassed.length > 0 && 'Each with its number of tries.', curatedNote([study.all])]}
+      records={() => unpassed.map(({ label, rows }) => ({ problem: label, tries: rows.length }))}
+    >
+      <ul className="problem-list">
+        {unpassed.slice(0, limit).map(({ label, rows }) => (
+          <li key={label}>
+            <LinkTo change={listing(study, [...study.all.filters, equalsFilter(problem, label)])}>{label}</LinkTo>{' '}
+            <span className="muted number">{formatCount(rows.length)}</span>
+          </li>
+        ))}
+      </ul>
+      <div>
+        <ShowMore left={unpassed.length - limit} onMore={() => setLimit(limit + 5 * PROBLEMS_A_TIME)} />
+      </div>
+    </Figure>
+  )
+}

@@ -1,0 +1,218 @@
+import { group, least, mean } from 'd3-array'
+import { useState, type ReactNode } from 'react'
+import type { Study } from '../../data/queries/study.ts'
+import { listing, openSideBySide } from '../../figures/drill.ts'
+import { Figure, type FigureRecord } from '../../figures/figure.tsx'
+import { intervalText, ShowMore } from '../../figures/interval-table.tsx'
+import { measureOf, rowsWithValue, signed, tickFormatOf, type Measure } from '../../figures/measure.ts'
+import { CURATED, curatedNote } from '../../figures/notes.ts'
+import { Scatter } from '../../figures/scatter.tsx'
+import { formatCount, plural } from '../../lib/format.ts'
+import { equalsFilter } from '../../model/filter.ts'
+import { groupRows } from '../../model/frame.ts'
+import { navigate } from '../../state/link-store.ts'
+import { comparePaired, type Pair } from '../../stats/paired.ts'
+import { Empty, Notice } from '../../ui/messages.tsx'
+
+const CHANGES_A_TIME = 10
+
+export function Paired({ study, sides, column }: { study: Study; sides: [Study, Study]; column: string }): ReactNode {
+  const [limit, setLimit] = useState(CHANGES_A_TIME)
+  const { roles, format: hasEpisodes } = study.table
+  const [left, right] = sides.map((side) => {
+    const measure = measureOf(side, column)
+    const groups = measure ? groupRows(side.frame, rowsWithValue(measure, side.all.rows), [roles.problem!]) : []
+    const rows = new Map(
+      groups.flatMap(({ values: [problem], rows: own }) => (problem == null ? [] : [[problem, own] as const])),
+    )
+    const values = new Map([...rows].map(([problem, own]) => [problem, own.map((row) => measure!.values[row]!)]))
+    const name = side.runs.length === 1 ? side.runs[0]!.label : plural(side.runs.length, 'run')
+    return { side, measure, rows, values, name }
+  })
+  const { pairs, difference, wins, ties, losses, onlyA, onlyB } = comparePaired(left!.values, right!.values)
+  const leftOut =
+    onlyA + onlyB === 0
+      ? 'No problem is left out.'
+      : `Left out: ${plural(onlyA, 'problem')} that only A tried, and ${formatCount(onlyB)} that only B did.`
+  const measure = left!.measure
+  if (!measure || pairs.length === 0) return <Empty title={`A and B share no problem. ${leftOut}`} />
+
+  const pairedRows = ({ rows }: NonNullable<typeof left>): number[] =>
+    pairs.flatMap(({ problem }) => rows.get(problem)!)
+  const [rowsA, rowsB] = [pairedRows(left!), pairedRows(right!)]
+  const keysA = new Set(rowsA.map((row) => sides[0].frame.keys[row]))
+  const shared = rowsB.filter((row) => keysA.has(sides[1].frame.keys[row])).length
+  const warnings = [
+    ...Object.entries({ budget: roles.budget, harness: roles.harness, split: roles.split }).map(([what, name]) => {
+      const [ofA, ofB] = [rowsA, rowsB].map((rows, at) =>
+        name === undefined
+          ? ''
+          : groupRows(sides[at]!.frame, rows, [name])
+              .map(({ values }) => values[0] ?? 'none')
+              .join(', '),
+      )
+      return ofA !== ofB && `The ${what} differs: A has ${ofA!.slice(0, 120)}, and B has ${ofB!.slice(0, 120)}.`
+    }),
+    ...sides.map(
+      (side, at) => side.all.isCurated && `${'AB'[at]} passes ${CURATED}, so this says nothing about its skill.`,
+    ),
+    shared > 0 && `${plural(shared, 'episode')} are on both sides.`,
+  ].filter(Boolean)
+
+  const open = ({ problem, a, b }: Pair): void => {
+    if (!hasEpisodes) return navigate(listing(study, [equalsFilter(roles.problem!, problem)]))
+    const typical = (of: NonNullable<typeof left>, target: number): [Study, number] => [
+      of.side,
+      least(of.rows.get(problem)!, (row) => Math.abs(of.measure!.values[row]! - target))!,
+    ]
+    void openSideBySide(typical(left!, a), typical(right!, b))
+  }
+  const { format } = measure
+  const change = signed(format)
+  const records = (): FigureRecord[] =>
+    pairs.map(({ problem, a, b }) => ({
+      problem,
+      a,
+      b,
+      difference: b - a,
+      n_a: left!.rows.get(problem)!.length,
+      n_b: right!.rows.get(problem)!.length,
+    }))
+  const changes = pairs.filter(({ a, b }) => a !== b).toSorted((x, y) => Math.abs(y.b - y.a) - Math.abs(x.b - x.a))
+  const verdict =
+    difference.low > 0 ? 'B is higher.' : difference.high < 0 ? 'A is higher.' : "These problems can't tell them apart."
+  const [meanA, meanB] = [mean(pairs, ({ a }) => a)!, mean(pairs, ({ b }) => b)!]
+  const opens = hasEpisodes
+    ? "Click one to open each side's most typical episode side by side."
+    : 'Click one to list its rows.'
+  return (
+    <>
+      {warnings.length > 0 && <Notice>{warnings.join(' ')}</Notice>}
+      <Figure
+        id="difference"
+        title={`B less A in ${measure.title}`}
+        isWide
+        notes={[
+          'Each shared problem counts once, by its mean on each side; the interval is over the problems.',
+          leftOut,
+          curatedNote(sides.map(({ all }) => all)),
+        ]}
+        records={() => [
+          {
+            a: left!.name,
+            b: right!.name,
+            mean_a: meanA,
+            mean_b: meanB,
+            difference: difference.mean,
+            low: difference.low,
+            high: difference.high,
+            problems: pairs.length,
+            wins,
+            ties,
+            losses,
+            only_a: onlyA,
+            only_b: onlyB,
+          },
+        ]}
+      >
+        <dl className="pair-summary number">
+          <div>
+            <dt>{verdict}</dt>
+            <dd>
+              <strong>{change(difference.mean)}</strong> 95% interval {intervalText(difference, change)}
+            </dd>
+          </div>
+          <div>
+            <dt>On {plural(pairs.length, 'shared problem')}, B has</dt>
+            <dd>
+              <strong>{formatCount(wins)}</strong> {wins === 1 ? 'win' : 'wins'} <strong>{formatCount(ties)}</strong>{' '}
+              {ties === 1 ? 'tie' : 'ties'} <strong>{formatCount(losses)}</strong> {losses === 1 ? 'loss' : 'losses'}
+            </dd>
+          </div>
+          <div>
+            <dt>A: {left!.name}</dt>
+            <dd>
+              <strong>{format(meanA)}</strong> n = {formatCount(rowsA.length)}
+            </dd>
+          </div>
+          <div>
+            <dt>B: {right!.name}</dt>
+            <dd>
+              <strong>{format(meanB)}</strong> n = {formatCount(rowsB.length)}
+            </dd>
+          </div>
+        </dl>
+      </Figure>
+      <Figure
+        id="by-problem"
+        title="By problem"
+        notes={[`B is higher above the line. Problems with the same values share a dot. ${opens}`]}
+        records={records}
+      >
+        <ByProblem pairs={pairs} measure={measure} names={[left!.name, right!.name]} onOpen={open} />
+      </Figure>
+      <Figure id="changes" title="Largest changes" notes={[opens]} records={records}>
+        <div className="figure-table">
+          <table aria-label="Largest changes">
+            <thead>
+              <tr>
+                {['problem', 'A', 'n', 'B', 'n', 'B less A'].map((header, index) => (
+                  <th key={index} className={index > 0 ? 'right' : undefined}>
+                    {header}
+                  </th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {changes.slice(0, limit).map((pair) => (
+                <tr key={pair.problem}>
+                  <th scope="row">
+                    <button className="link" onClick={() => open(pair)}>
+                      {pair.problem}
+                    </button>
+                  </th>
+                  <td className="right">{format(pair.a)}</td>
+                  <td className="right muted">{left!.rows.get(pair.problem)!.length}</td>
+                  <td className="right">{format(pair.b)}</td>
+                  <td className="right muted">{right!.rows.get(pair.problem)!.length}</td>
+                  <td className="right value">{change(pair.b - pair.a)}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+          <ShowMore left={changes.length - limit} onMore={() => setLimit(limit + 5 * CHANGES_A_TIME)} />
+        </div>
+      </Figure>
+    </>
+  )
+}
+
+function ByProblem({
+  pairs,
+  measure,
+  names,
+  onOpen,
+}: {
+  pairs: Pair[]
+  measure: Measure
+  names: string[]
+  onOpen(pair: Pair): void
+}): ReactNode {
+  const stacks = [...group(pairs, ({ a, b }) => `${a} ${b}`).values()]
+  return (
+    <Scatter
+      hasDiagonal
+      xLabel={`A: ${names[0]}`}
+      yLabel={`B: ${names[1]}`}
+      formatY={tickFormatOf(measure)}
+      dots={stacks.map(([pair, ...others]) => ({
+        x: pair!.a,
+        y: pair!.b,
+        colour: 'var(--accent)',
+        name: others.length > 0 ? `×${formatCount(others.length + 1)}` : undefined,
+        title: `${pair!.problem}${others.length > 0 ? ` and ${others.length} more` : ''}: A ${measure.format(pair!.a)}, B ${measure.format(pair!.b)}`,
+      }))}
+      onOpen={(index) => onOpen(stacks[index]![0]!)}
+    />
+  )
+}

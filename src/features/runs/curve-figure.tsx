@@ -1,0 +1,130 @@
+import { group, mode } from 'd3-array'
+import { useMemo, type ReactNode } from 'react'
+import type { Study } from '../../data/queries/study.ts'
+import { BandChart, domainOf, MOST_BANDS, type BandPoint, type Rule, type Series } from '../../figures/band-chart.tsx'
+import { listing } from '../../figures/drill.ts'
+import { Figure, type FigureProps } from '../../figures/figure.tsx'
+import { tickFormatOf, type Measure } from '../../figures/measure.ts'
+import { estimateRecord, intervalNote, isUnclustered, UNCLUSTERED } from '../../figures/notes.ts'
+import { equalsFilter } from '../../model/filter.ts'
+import { groupColumns } from '../../sql/overlays.ts'
+import { navigate, useLink } from '../../state/link-store.ts'
+import { curveOf, type CurvePoint } from '../../stats/curves.ts'
+import { seriesColour } from '../../ui/series.ts'
+import { stepsOf, trainingRows, useEmphasised, type Training } from './training.ts'
+
+interface Curve extends Series {
+  points: (CurvePoint & BandPoint)[]
+}
+
+interface Props extends FigureProps {
+  study: Study
+  measure: Measure
+  training: Training[]
+  domain?: [number, number]
+  marksHarness?: boolean
+}
+
+const MOST_LINES = 32
+const MOST_NAMED_HARNESSES = 8
+
+function reachOf(training: Training[]): number {
+  const longest = Math.max(...training.map(({ observations }) => new Set(observations.map(({ step }) => step)).size))
+  return Math.max(1, Math.round(longest / 16))
+}
+
+export function curvesOf(training: Training[], isRate: boolean, smooth: boolean | undefined): Curve[] {
+  const reach = smooth ? reachOf(training) : 0
+  return training.slice(0, MOST_LINES).map(({ run: { rank, label }, observations }) => ({
+    rank,
+    label,
+    points: curveOf(observations, isRate, reach).map((point) => ({
+      ...point,
+      x: point.step,
+      mark: isUnclustered(point) ? ` ${UNCLUSTERED}` : undefined,
+    })),
+  }))
+}
+
+export function CurveFigure({ study, measure, training: all, domain, marksHarness, ...figure }: Props): ReactNode {
+  const smooth = useLink((link) => link.smooth)
+  const hidden = useLink((link) => link.hidden)
+  const chosenStep = useLink((link) => link.step)
+  const emphasised = useEmphasised()
+  const [training, series, marks] = useMemo(() => {
+    const shown = all.filter(({ run }) => !hidden.includes(run.label))
+    return [shown, curvesOf(shown, measure.isRate, smooth), marksHarness ? harnessChanges(study, shown) : []] as const
+  }, [study, all, hidden, measure.isRate, smooth, marksHarness])
+  if (all.length === 0) return null
+
+  const { table } = study
+  const hasGroups = groupColumns(table).length > 0
+  const pick = (rank: number, step: number): void => {
+    const { label, filters } = training.find(({ run }) => run.rank === rank)!.run
+    navigate(hasGroups ? { run: label, step } : listing(study, [...filters, equalsFilter(table.roles.step!, step)]))
+  }
+  const notes = [
+    ...(figure.notes ?? []),
+    smooth && `Each point pools ${2 * reachOf(training) + 1} steps.`,
+    intervalNote(
+      series.flatMap(({ points }) => points),
+      measure.isRate,
+    ),
+    series.length > MOST_BANDS && 'Point at a run in the list to see its band.',
+    training.length > series.length && `Only the first ${MOST_LINES} runs are drawn: filter to see others.`,
+    `Click a point for its ${hasGroups ? 'groups' : 'episodes'}.`,
+  ]
+  return (
+    <Figure
+      {...figure}
+      notes={notes}
+      records={() =>
+        series.flatMap(({ label, points }) =>
+          points.map((point) => ({ run: label, step: point.step, ...estimateRecord(point) })),
+        )
+      }
+    >
+      <BandChart
+        series={series}
+        xNoun="step"
+        xLabel="RL step"
+        domain={domain ?? domainOf(series)}
+        format={measure.format}
+        formatTick={tickFormatOf(measure)}
+        rules={[...marks, ...(chosenStep === undefined ? [] : [{ x: chosenStep, colour: 'var(--text)' }])]}
+        emphasised={emphasised}
+        onPick={pick}
+      />
+    </Figure>
+  )
+}
+
+/** Where a step's commonest harness is not that of the run's step before. */
+function harnessChanges(study: Study, training: Training[]): Rule[] {
+  const harnesses = study.frame.labels.get(study.table.roles.harness ?? '')
+  if (!harnesses) return []
+  const steps = stepsOf(study)!
+  const changes = training.flatMap(({ run }) =>
+    [...group(trainingRows(study, run), (row) => steps[row]!)]
+      .toSorted(([a], [b]) => a - b)
+      .map(([x, rows]) => ({ x, run, name: harnesses.levels[mode(rows, (row) => harnesses.codes[row])] ?? 'unknown' }))
+      .flatMap((now, index, own) =>
+        index > 0 && now.name !== own[index - 1]!.name
+          ? { ...now, name: whatIsNew(own[index - 1]!.name, now.name) }
+          : [],
+      ),
+  )
+  return [...group(changes, ({ x, name }) => `${x} ${name}`).values()].map(([first, ...others], index) => ({
+    x: first!.x,
+    label: index < MOST_NAMED_HARNESSES ? `harness → ${first!.name}` : undefined,
+    colour: others.length > 0 ? 'var(--muted)' : seriesColour(first!.run.rank),
+    isDashed: true,
+  }))
+}
+
+/** Harness names are long, and differ in their endings. */
+function whatIsNew(before: string, after: string): string {
+  const [old, words] = [before, after].map((name) => name.split(/(?=[-_ ])/))
+  const shared = words!.findIndex((word, index) => word !== old![index])
+  return shared > 0 ? `…${words!.slice(shared).join('')}` : after
+}

@@ -1,0 +1,103 @@
+import { Play } from 'lucide-react'
+import { useEffect, useMemo, type ReactNode } from 'react'
+import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
+import { cancelSql, runSql, useSql, warmSql } from '../../data/sql/sql-session.ts'
+import { mentions, sqlTables, type SqlTable } from '../../data/sql/sql-tables.ts'
+import { formatCount } from '../../lib/format.ts'
+import { amend, currentLink, navigate, useLink } from '../../state/link-store.ts'
+import { useShortcut } from '../../state/shortcuts.ts'
+import { EditorArea } from '../../ui/code/editor-area.tsx'
+import { SqlEditor } from '../../ui/code/sql-editor.tsx'
+import { Empty, Notice, Waiting } from '../../ui/messages.tsx'
+import { asWritten, completionsOf, examplesFor } from './examples.ts'
+import { ResultGrid, ResultTools } from './result.tsx'
+import './sql.css'
+
+export default function SqlView({ table }: { table: Table }): ReactNode {
+  const known = useDataset((dataset) => dataset.tables)
+  // oxlint-disable-next-line exhaustive-deps -- it reads the store that `known` comes from
+  const tables = useMemo(() => sqlTables(), [known])
+  const completions = useMemo(() => completionsOf(tables), [tables])
+  const examples = examplesFor(table, tables)
+  const sql = useLink((link) => link.sql) ?? examples[0]![1]
+  const { isRunning, result, trouble, serial } = useSql()
+  const isReady = table.revision !== undefined
+  const run = (): void => {
+    const text = currentLink().sql ?? sql
+    amend({ sql: text })
+    if (isReady) void runSql(text)
+  }
+  useShortcut('runSql', run)
+  useEffect(warmSql, [])
+
+  return (
+    <div className="sql">
+      <Schema tables={tables} />
+      <div className="pane">
+        <div className="toolbar">
+          {isRunning ? (
+            <button onClick={cancelSql}>Cancel</button>
+          ) : (
+            <button className="primary" title="Ctrl+Enter" disabled={!isReady} onClick={run}>
+              <Play /> Run
+            </button>
+          )}
+          <select aria-label="Examples" value="" onChange={({ target }) => navigate({ sql: target.value })}>
+            <option value="" hidden>
+              Examples
+            </option>
+            {examples.map(([title, text]) => (
+              <option key={title} value={text}>
+                {title}
+              </option>
+            ))}
+          </select>
+          <span className="spacer" />
+          {result && <ResultTools key={serial} table={table} result={result} />}
+        </div>
+        {tables.map(({ name, cost }) => cost && mentions(sql, name) && <Notice key={name}>{cost}</Notice>)}
+        <div className="sql-editor">
+          <EditorArea>
+            <SqlEditor text={sql} completions={completions} onChange={(text) => amend({ sql: text })} onRun={run} />
+          </EditorArea>
+        </div>
+        {isRunning ? (
+          <Waiting>Running…</Waiting>
+        ) : trouble ? (
+          <div className="trouble sql-trouble" role="alert">
+            <pre className="mono">{trouble.message}</pre>
+            {trouble.remedy && <p>{trouble.remedy}</p>}
+          </div>
+        ) : result ? (
+          <ResultGrid key={serial} table={table} result={result} serial={serial} />
+        ) : (
+          <Empty title="Nothing runs until you press Run or Ctrl+Enter. SQL sees every row, whatever the filters." />
+        )}
+      </div>
+    </div>
+  )
+}
+
+function Schema({ tables }: { tables: SqlTable[] }): ReactNode {
+  return (
+    <aside className="schema wide-only" aria-label="Tables" tabIndex={0}>
+      {tables.map(({ name, columns, rowCount, cost }, index) => (
+        <details key={name} open={index === 0 || undefined}>
+          <summary>
+            <span className="mono">{asWritten(name)}</span>{' '}
+            <span className="muted number">{rowCount !== undefined && formatCount(rowCount)}</span>
+          </summary>
+          {cost && <p className="muted">{cost}</p>}
+          {columns.map((column) => (
+            <div key={column.name}>
+              <span className="mono clipped" title={column.name}>
+                {asWritten(column.name)}
+              </span>
+              <span className="muted">{column.kind}</span>
+            </div>
+          ))}
+        </details>
+      ))}
+    </aside>
+  )
+}

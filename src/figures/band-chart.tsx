@@ -1,0 +1,200 @@
+import { extent, nice, ticks } from 'd3-array'
+import type { ReactNode } from 'react'
+import { Area, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts'
+import { formatCompact, formatCount } from '../lib/format.ts'
+import type { Interval } from '../stats/estimate.ts'
+import { asButton, AXIS, TICK } from '../ui/chart-style.ts'
+import { seriesColour, seriesDash } from '../ui/series.ts'
+import { intervalText } from './interval-table.tsx'
+import { Legend } from './legend.tsx'
+
+export interface BandPoint extends Interval {
+  x: number
+  n: number
+  mark?: string
+}
+
+export interface Series {
+  rank: number
+  label: string
+  points: BandPoint[]
+}
+
+export interface Rule {
+  x: number
+  label?: string
+  colour: string
+  isDashed?: boolean
+}
+
+interface Props {
+  series: Series[]
+  /** As in "step 3". */
+  xNoun: string
+  xLabel: string
+  isLogX?: boolean
+  /** What the y axis takes in. Bands are cut off at it. */
+  domain: [number, number]
+  format(value: number): string
+  formatTick?(value: number): string
+  rules?: Rule[]
+  emphasised?: number
+  onPick(rank: number, x: number): void
+}
+
+/** More bands than this hide each other, so only the emphasised one is drawn. */
+export const MOST_BANDS = 8
+
+/** Takes in every mean, and the bands as far as `limits` allow. */
+export function domainOf(series: Series[], [floor, ceiling] = [-Infinity, Infinity]): [number, number] {
+  const ends = series.flatMap(({ points }) =>
+    points.flatMap(({ mean, low, high }) => [mean, Math.max(floor, low), Math.min(ceiling, high)]),
+  )
+  const [least = 0, greatest = 1] = extent(ends)
+  return nice(least, greatest > least ? greatest : least + 1, 5)
+}
+
+export function BandChart(props: Props): ReactNode {
+  const {
+    series,
+    xNoun,
+    xLabel,
+    isLogX,
+    domain,
+    format,
+    formatTick = formatCompact,
+    rules = [],
+    emphasised,
+    onPick,
+  } = props
+  const byX = series.map(({ points }) => new Map(points.map((point) => [point.x, point])))
+  const xs = [...new Set(byX.flatMap((points) => [...points.keys()]))].toSorted((a, b) => a - b)
+  const data = xs.map((x) => ({ x, points: byX.map((points) => points.get(x)) }))
+  type Datum = (typeof data)[number]
+  const isFaded = (rank: number): boolean => series.some((one) => one.rank === emphasised) && rank !== emphasised
+  const bandOf = (point: BandPoint | undefined): number[] | null =>
+    point && !Number.isNaN(point.low) ? [Math.max(domain[0], point.low), Math.min(domain[1], point.high)] : null
+
+  const tooltip = ({ label }: { label?: unknown }): ReactNode => (
+    <div className="chart-tooltip">
+      <strong>
+        {xNoun} {String(label)}
+      </strong>
+      {series.map(({ rank, label: name }, index) => {
+        const point = byX[index]!.get(Number(label))
+        return (
+          point && (
+            <p key={rank} className="number">
+              <span className="dot" style={{ color: seriesColour(rank) }} />
+              <span className="clipped spacer">{name}</span>
+              <span>{format(point.mean)}</span>
+              <span className="muted">
+                {intervalText(point, format)}
+                {point.mark} · n = {formatCount(point.n)}
+              </span>
+            </p>
+          )
+        )
+      })}
+    </div>
+  )
+
+  return (
+    <>
+      <Legend runs={series} />
+      <ComposedChart responsive className="band-chart" data={data} margin={{ top: 8, right: 20, bottom: 16, left: 0 }}>
+        <CartesianGrid vertical={false} stroke="var(--line-soft)" />
+        <XAxis
+          {...AXIS}
+          dataKey="x"
+          type="number"
+          scale={isLogX ? 'log' : 'linear'}
+          domain={['dataMin', 'dataMax']}
+          ticks={xs}
+          minTickGap={24}
+          interval="equidistantPreserveStart"
+          padding={{ left: 12, right: 12 }}
+          label={{ value: xLabel, position: 'insideBottom', offset: -8, ...TICK }}
+        />
+        <YAxis
+          {...AXIS}
+          axisLine={false}
+          width={52}
+          domain={domain}
+          ticks={ticks(...domain, 5)}
+          tickFormatter={formatTick}
+        />
+        <Tooltip
+          content={tooltip}
+          isAnimationActive={false}
+          cursor={{ stroke: 'var(--line-strong)' }}
+          wrapperStyle={{ pointerEvents: 'none', zIndex: 3 }}
+        />
+        {series.map(
+          ({ rank }, index) =>
+            !isFaded(rank) &&
+            (series.length <= MOST_BANDS || rank === emphasised) && (
+              <Area
+                key={rank}
+                dataKey={({ points }: Datum) => bandOf(points[index])}
+                connectNulls
+                stroke="none"
+                fill={seriesColour(rank)}
+                fillOpacity={series.length > 3 && rank !== emphasised ? 0.07 : 0.13}
+                activeDot={false}
+                isAnimationActive={false}
+              />
+            ),
+        )}
+        {rules.map(({ x, label, colour, isDashed }, index) => (
+          <ReferenceLine
+            key={index}
+            x={x}
+            stroke={colour}
+            strokeDasharray={isDashed ? '3 3' : undefined}
+            label={
+              label && {
+                ...TICK,
+                value: label,
+                position: xs.indexOf(x) < 0.5 * xs.length ? 'insideTopLeft' : 'insideTopRight',
+                dy: 13 * (index % 4),
+              }
+            }
+          />
+        ))}
+        {series.map(({ rank, label }, index) => (
+          <Line
+            key={rank}
+            dataKey={({ points }: Datum) => points[index]?.mean}
+            connectNulls
+            stroke={seriesColour(rank)}
+            strokeWidth={1.8}
+            strokeDasharray={seriesDash(rank)}
+            strokeOpacity={isFaded(rank) ? 0.15 : 1}
+            isAnimationActive={false}
+            activeDot={false}
+            dot={({ cx, cy, index: position }) => {
+              const point = data[position]!.points[index]
+              return (
+                point && (
+                  <circle
+                    key={position}
+                    className="point"
+                    cx={cx}
+                    cy={cy}
+                    r={xs.length > 60 ? 1.5 : 3}
+                    fill={seriesColour(rank)}
+                    opacity={isFaded(rank) ? 0.15 : 1}
+                    {...asButton(`${label}, ${xNoun} ${point.x}: ${format(point.mean)}, n = ${point.n}`, () =>
+                      onPick(rank, point.x),
+                    )}
+                  />
+                )
+              )
+            }}
+          />
+        ))}
+      </ComposedChart>
+    </>
+  )
+}

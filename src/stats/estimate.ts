@@ -1,0 +1,109 @@
+import jStat from 'jstat'
+
+export interface Observation {
+  value: number
+  /** Episodes of one problem are alike, so they count for less than their number. Negative: unknown. */
+  problem: number
+  /** For a rate over several attempts, their number. */
+  weight?: number
+}
+
+export interface Interval {
+  mean: number
+  /** NaN where no interval can be had. */
+  low: number
+  high: number
+}
+
+export interface Estimate extends Interval {
+  n: number
+  problems: number
+  /** What the interval takes as independent. `single`: each problem has one episode, so the two are the same. */
+  unit: 'problem' | 'episode' | 'single'
+  standardError: number
+  freedom: number
+}
+
+/** With two problems, t has one degree of freedom and the interval says nothing. */
+export const FEWEST_CLUSTERS = 3
+const Z_95 = 1.959963984540054
+
+const quantiles = new Map<number, number>()
+
+export function t95(freedom: number): number {
+  if (freedom > 100_000) return Z_95
+  return quantiles.get(freedom) ?? quantiles.set(freedom, jStat.studentt.inv(0.975, freedom)).get(freedom)!
+}
+
+export function wilson(rate: number, n: number, z = Z_95): Interval {
+  const centre = (rate + (z * z) / (2 * n)) / (1 + (z * z) / n)
+  const half = (z * Math.sqrt((rate * (1 - rate)) / n + (z * z) / (4 * n * n))) / (1 + (z * z) / n)
+  return { mean: rate, low: rate <= 0 ? 0 : centre - half, high: rate >= 1 ? 1 : centre + half }
+}
+
+/** A mean with its 95% interval. docs/statistics.md gives the method. */
+export function estimate(observations: Observation[], isRate = false): Estimate {
+  const n = observations.length
+  const byProblem = clustersOf(observations, (one, index) => (one.problem < 0 ? -1 - index : one.problem))
+  const problems = byProblem.length
+  const isKnown = observations.some(({ problem }) => problem >= 0)
+  const unit = !isKnown ? 'episode' : problems === n ? 'single' : problems < FEWEST_CLUSTERS ? 'episode' : 'problem'
+  const clusters = unit === 'problem' || problems === n ? byProblem : clustersOf(observations, (_, index) => index)
+
+  let [total, sum, squaredSizes] = [0, 0, 0]
+  for (const cluster of clusters) {
+    total += cluster.size
+    sum += cluster.sum
+    squaredSizes += cluster.size ** 2
+  }
+  const mean = sum / total
+  // CR2: a large cluster pulls the mean towards itself, which hides part of its residual.
+  const variance =
+    clusters.reduce((all, one) => all + (one.sum - one.size * mean) ** 2 / (1 - one.size / total), 0) / total ** 2
+  // Clusters of unequal size are worth fewer than their number.
+  const worth = total ** 2 / squaredSizes
+  const freedom = Math.max(1, Math.round((worth - 1) * 10) / 10)
+  const standardError = clusters.length > 1 ? Math.sqrt(variance) : Number.NaN
+  const facts = { n, problems: isKnown ? problems : 0, unit, standardError, freedom } as const
+
+  if (!isRate) return { ...facts, ...around(mean, standardError, freedom) }
+  if (unit !== 'problem' && total === n) return { ...facts, ...wilson(mean, n) }
+  if (clusters.length < 2) return { ...facts, ...wilson(mean, total) }
+  // As many independent trials as would give this variance. With no pass or no failure, each cluster counts as one.
+  const trials = mean <= 0 || mean >= 1 ? worth : Math.min(total, (mean * (1 - mean)) / variance)
+  return { ...facts, ...wilson(mean, trials, t95(freedom)) }
+}
+
+function around(mean: number, standardError: number, freedom: number): Interval {
+  const half = Number.isNaN(standardError) ? Number.NaN : t95(freedom) * standardError
+  return { mean, low: mean - half, high: mean + half }
+}
+
+function clustersOf(
+  observations: Observation[],
+  keyOf: (observation: Observation, index: number) => number,
+): { size: number; sum: number }[] {
+  const clusters = new Map<number, { size: number; sum: number }>()
+  observations.forEach((observation, index) => {
+    const { value, weight = 1 } = observation
+    const key = keyOf(observation, index)
+    const cluster = clusters.get(key) ?? clusters.set(key, { size: 0, sum: 0 }).get(key)!
+    cluster.size += weight
+    cluster.sum += weight * value
+  })
+  return [...clusters.values()]
+}
+
+/** `after` minus `before`, taken as independent, with Welch's degrees of freedom. */
+export function difference(before: Estimate, after: Estimate): Estimate {
+  const [a, b] = [before.standardError ** 2, after.standardError ** 2]
+  const freedom = Math.round((10 * (a + b) ** 2) / (a ** 2 / before.freedom + b ** 2 / after.freedom)) / 10 || 1
+  return {
+    ...around(after.mean - before.mean, Math.sqrt(a + b) || Number.NaN, freedom),
+    n: before.n + after.n,
+    problems: before.problems + after.problems,
+    unit: [before.unit, after.unit].includes('episode') ? 'episode' : 'problem',
+    standardError: Math.sqrt(a + b),
+    freedom,
+  }
+}
