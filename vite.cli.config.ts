@@ -1,6 +1,6 @@
 import { defineConfig } from 'vite'
 
-// One file that needs nothing installed but the Zstandard encoder, which loads its WebAssembly from beside itself.
+// It needs nothing installed but the Zstandard encoder, which loads its WebAssembly from beside itself.
 export default defineConfig({
   publicDir: false,
   ssr: { noExternal: true, external: ['@bokuweb/zstd-wasm'] },
@@ -8,6 +8,6 @@ export default defineConfig({
     ssr: 'src/cli/main.ts',
     target: 'node20',
     outDir: 'dist-cli',
-    rolldownOptions: { output: { entryFileNames: 'rollscope.js', codeSplitting: false } },
+    rolldownOptions: { output: { entryFileNames: 'rollscope.js', chunkFileNames: '[name]-[hash].js' } },
   },
 })

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { filesInFolder } from '../testing/data-server.ts'
 import { hasReferenceData, REFERENCE_DATA } from '../testing/reference-data.ts'
-import { cellsOf, figure } from './support/figures.ts'
+import { cellsOf, figure, saved } from './support/figures.ts'
 import { expect, test } from './support/test.ts'
 
 test.skip(!hasReferenceData, 'needs the reference data')
@@ -76,4 +76,22 @@ test('each takeover trigger has its known counts', async ({ app, page, data }) =
     await expect(cellsOf(triggers, trigger)).toHaveText([String(episodes), /%/, /to/, '', String(passed)])
   }
   await expect(triggers.getByRole('rowheader').last()).toHaveText('loop')
+})
+
+test('a scan finds the known searches and repeats', async ({ app, page, data }) => {
+  const answers = JSON.parse(readFileSync(`${REFERENCE_DATA}/flint-small/answers.json`, 'utf8'))
+  await app.open({ src: serve(data, 'flint-small'), view: 'search', find: answers.search.command, field: 'command' })
+  await app.button('Search').click()
+  await page.getByRole('link', { name: 'List them' }).click()
+  await expect(app.rows).toHaveCount(answers.search.ids.length)
+  expect((await app.rows.locator('> :first-child').allTextContents()).toSorted()).toEqual(answers.search.ids.toSorted())
+
+  await app.open({ src: serve(data, 'flint-small'), view: 'runs' })
+  await app.button(/^Scan/).click()
+  const counts = {}
+  for (const line of (await saved(figure(page, 'Repeat rate by RL step'), 'CSV')).trim().split('\n').slice(1)) {
+    const [run, step, , , , , repeats, attempts] = line.split(',')
+    ;(counts[run] ??= {})[step] = { attempts: Number(attempts), repeats: Number(repeats) }
+  }
+  expect(counts).toEqual(answers.submits_by_step_without_untrained)
 })

@@ -1,17 +1,15 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { TableLoader } from '../src/data/dataset/table-loader.ts'
+import { TableLoader } from '../src/sql/table-loader.ts'
 import { planTables, type Shard, type TablePlan } from '../src/reading/tables.ts'
 import { readUnits } from '../src/reading/read-units.ts'
 import { slimDown } from '../src/reading/slim.ts'
-import { Database } from '../src/engine/database.ts'
+import type { Database } from '../src/engine/database.ts'
+import { startInNode } from '../src/engine/start-in-node.ts'
 import { filesOf } from './fixtures.ts'
 
 export function startDatabase(): Promise<Database> {
-  const require = createRequire(import.meta.url)
-  const { NODE_RUNTIME } = require('@duckdb/duckdb-wasm/blocking')
-  const wasm = readFileSync(require.resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm'))
-  return Database.start(() => WebAssembly.compile(wasm), NODE_RUNTIME)
+  return startInNode(readFileSync(createRequire(import.meta.url).resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm')))
 }
 
 /** Takes files into DuckDB as the app does, the first alone and the rest together. */

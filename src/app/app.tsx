@@ -1,5 +1,6 @@
 import { lazy, Suspense, useEffect, type ReactNode } from 'react'
 import { tableNamed, useDataset, type Table } from '../data/dataset/dataset-store.ts'
+import { UnsavedLabels } from '../features/labels/labels-menu.tsx'
 import { DatasetNotices } from '../features/open/dataset-notices.tsx'
 import { DropTarget } from '../features/open/drop-target.tsx'
 import { OpenScreen } from '../features/open/open-screen.tsx'
@@ -9,7 +10,10 @@ import { useLink, useLinkStore } from '../state/link-store.ts'
 import { useIsAssigningRoles } from '../state/roles-dialog.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { Notice, Waiting } from '../ui/messages.tsx'
-import type { View } from '../url/link.ts'
+import { columnsNamedBy, type View } from '../url/link.ts'
+import { queryOfColumn } from '../model/find.ts'
+import { MEASURE_COLUMNS } from '../scanning/measure-columns.ts'
+import { columnNamed } from '../sql/where.ts'
 import { useApplyTheme } from './apply-theme.ts'
 import { EpisodesView } from './episodes-view.tsx'
 import { TopBar } from './top-bar.tsx'
@@ -18,6 +22,9 @@ import './app.css'
 const RunsView = lazy(() => import('../features/runs/runs-view.tsx'))
 const CompareView = lazy(() => import('../features/compare/compare-view.tsx'))
 const SqlView = lazy(() => import('../features/sql-console/sql-view.tsx'))
+const SearchView = lazy(() => import('../features/search/search-view.tsx'))
+const MeasuresOffer = lazy(() => import('../features/search/measures-card.tsx'))
+const MissingColumn = lazy(() => import('../features/search/missing-columns.tsx'))
 const RolesDialog = lazy(() => import('../features/table/roles-dialog.tsx'))
 
 export function App(): ReactNode {
@@ -33,6 +40,7 @@ export function App(): ReactNode {
   return (
     <DropTarget>
       <TopBar />
+      <UnsavedLabels />
       {faults.length > 0 && <Notice onDismiss={() => useLinkStore.setState({ faults: [] })}>{faults.join(' ')}</Notice>}
       <main className="main">
         <Boundary key={serial}>
@@ -53,12 +61,22 @@ function CurrentView(): ReactNode {
       (phase === 'settled' && tables.length === 0),
   )
   const isAssigningRoles = useIsAssigningRoles()
+  const isSettled = useDataset((dataset) => dataset.phase === 'settled')
+  const unscanned = useLink((link) =>
+    columnsNamedBy(link).find(
+      (name) =>
+        table &&
+        !columnNamed(table, name) &&
+        (queryOfColumn(name) || MEASURE_COLUMNS.some((column) => column.name === name)),
+    ),
+  )
   if (hasNothing) return <OpenScreen />
   const waiting = <Waiting>Opening the dataset…</Waiting>
   return (
     <>
       <DatasetNotices />
       <Suspense>
+        {isSettled && unscanned && table?.format !== undefined && <MissingColumn table={table} name={unscanned} />}
         {isAssigningRoles && table && <RolesDialog table={table} onClose={() => useIsAssigningRoles.setState(false)} />}
       </Suspense>
       {view === 'episodes' && <EpisodesView />}
@@ -74,7 +92,11 @@ function CurrentView(): ReactNode {
 function TableView({ view, table }: { view: View; table: Table }): ReactNode {
   const filters = <FilterBar table={table} />
   if (view === 'sql') return <SqlView table={table} />
-  if (view === 'runs') return <RunsView table={table} filters={filters} />
+  if (view === 'search') return <SearchView table={table} filters={filters} />
+  if (view === 'runs') {
+    const offer = <Suspense>{table.format !== undefined && <MeasuresOffer table={table} />}</Suspense>
+    return <RunsView table={table} filters={filters} scanOffer={offer} />
+  }
   return (
     <CompareView
       table={table}

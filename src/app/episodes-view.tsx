@@ -1,6 +1,7 @@
 import { useDeferredValue, type ReactNode } from 'react'
 import { tableNamed, useDataset } from '../data/dataset/dataset-store.ts'
 import { useOpenRow } from '../data/episode/row-store.ts'
+import { ExportMenu } from '../features/export/export-menu.tsx'
 import { DetailPane } from '../features/replay/detail-pane.tsx'
 import { VersusView } from '../features/replay/versus/versus-view.tsx'
 import { TablePane } from '../features/table/table-pane.tsx'
@@ -34,7 +35,7 @@ function TableArea(): ReactNode {
   // Deferred, so that React can spread the work of a new table over several tasks.
   const table = useDeferredValue(useDataset((dataset) => tableNamed(dataset, name)))
   const isMissing = useDataset((dataset) => dataset.phase === 'settled' && !tableNamed(dataset, name))
-  if (table) return <TablePane key={table.name} table={table} />
+  if (table) return <TablePane key={table.name} table={table} tools={<ExportMenu table={table} />} />
   if (!isMissing) return <Waiting>Opening the dataset…</Waiting>
   return (
     <Empty title={`This dataset has no table called "${name}".`}>

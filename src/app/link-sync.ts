@@ -8,6 +8,8 @@ import { amend, currentLink, useLinkStore } from '../state/link-store.ts'
 import { rememberSource } from '../state/recent-sources.ts'
 import { tokenFor } from '../state/tokens.ts'
 import { parseLocalSource } from '../url/local-source.ts'
+import { attachLabels } from '../data/labels/row-labels.ts'
+import { restoreMeasures } from '../data/scan/measures.ts'
 
 /** The link decides what is open. This runs outside React, so that reading begins before the first render. */
 export function keepDataInStepWithLink(): void {
@@ -41,6 +43,8 @@ async function onSettled({ title, tables: [table], failure }: DatasetState): Pro
   if (!table || failure) return
   warmEpisodeWorker()
   rehearseQueries(table)
+  void attachLabels()
+  if (table.format !== undefined) void restoreMeasures(table)
   const { sources, hub, episode, place } = currentLink()
   if (sources.length > 0 && !parseLocalSource(sources[0])) rememberSource({ title, sources, hub })
   const key = currentDataset()?.firstRowKey()

@@ -1,6 +1,7 @@
 import { Monitor, Moon, Sun } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { tableNamed, useDataset } from '../data/dataset/dataset-store.ts'
+import { LabelsMenu } from '../features/labels/labels-menu.tsx'
 import { LoadStatus } from '../features/open/load-status.tsx'
 import { SourceMenu } from '../features/open/source-menu.tsx'
 import { addressOf, useLink } from '../state/link-store.ts'
@@ -33,6 +34,7 @@ export function TopBar(): ReactNode {
         </span>
       )}
       <LoadStatus />
+      <LabelsMenu />
       <CopyButton text={addressOf} label="Copy link" className="wide-only" showsLabel />
       <IconButton
         icon={THEMES[theme].icon}
@@ -52,6 +54,7 @@ function Tabs(): ReactNode {
   if (!table) return null
   const tabs: [View, string][] = [['episodes', table.format === undefined ? 'Table' : 'Episodes']]
   if (table.roles.score !== undefined) tabs.push(['runs', 'Runs'], ['compare', 'Compare'])
+  if (table.format !== undefined) tabs.push(['search', 'Search'])
   tabs.push(['sql', 'SQL'])
   // A side table's filters and open row mean nothing in the main one.
   const leaveSideTable = isOnSideTable

@@ -2,6 +2,9 @@
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { version } from '../../package.json'
 import { sentencesOf, UserError } from '../lib/user-error.ts'
+import type { Filter } from '../model/filter.ts'
+import { FIELDS } from '../model/find.ts'
+import { parseFilter } from '../url/link.ts'
 import { bundle } from './bundle/bundle.ts'
 import { DEFAULT_PORT, serve } from './serve.ts'
 import { printSummary } from './summary.ts'
@@ -9,14 +12,31 @@ import { warn } from './terminal.ts'
 
 const followLinks = new Option('--follow-links', 'take in files that symbolic links lead to outside the given paths')
 
+const SOURCES = 'files, folders, Hub ids or URLs'
+const filter = new Option(
+  '--filter <column~operator~value>',
+  'as "f" in a link, such as final_score~ge~0.5; may repeat',
+)
+  .argParser((text, earlier: Filter[]) => [
+    ...earlier,
+    parseFilter(text) ?? invalid('Write it like final_score~ge~0.5.'),
+  ])
+  .default([], 'none')
+
+function invalid(remedy: string): never {
+  throw new InvalidArgumentError(remedy)
+}
+
 function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text)
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`)
+    return invalid(`Give a whole number from ${least} to ${most}.`)
   }
 }
 
-const program = new Command('rollscope').description('View, count and publish AI-agent rollouts.').version(version)
+const program = new Command('rollscope')
+  .description('View, search, export and publish AI-agent rollouts.')
+  .version(version)
 
 program
   .command('serve', { isDefault: true })
@@ -46,6 +66,34 @@ program
   )
   .addOption(followLinks)
   .action(bundle)
+
+program
+  .command('search')
+  .description('find text in every trace; prints a line for each episode that has it')
+  .argument('<text>', 'what to find', (text) => text || invalid('Give some text.'))
+  .argument('<sources...>', SOURCES)
+  .addOption(new Option('--field <name>', 'only in this field').choices(FIELDS))
+  .option('--regex', 'the text is a JavaScript regex')
+  .option('--case', 'match upper and lower case')
+  .option('--json', 'print JSON Lines')
+  .addOption(filter)
+  .action(async (text, sources, options) => (await import('./scan/search.ts')).search(text, sources, options))
+
+program
+  .command('export')
+  .description('write episodes as chats for fine-tuning, in JSON Lines')
+  .argument('<sources...>', SOURCES)
+  .option('--out <file>', 'default: standard output')
+  .option('--force', 'replace the file if it exists')
+  .addOption(filter)
+  .option('--best <k>', 'only the best k episodes of each problem', wholeNumber(1, 1_000_000))
+  .option('--include-held-out', 'take in the episodes of held-out problems')
+  .option('--whole-chat', "each agent's whole chat, whatever had left its context")
+  .option('--without-reasoning', 'leave the reasoning out')
+  .option('--up-to-best', 'stop at the submission that counted')
+  .option('--teacher-only', "only the teacher's turns are targets")
+  .option('--tool-fields', "tool calls as OpenAI's fields, not as text")
+  .action(async (sources, options) => (await import('./scan/export.ts')).exportSamples(sources, options))
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1))

@@ -3,6 +3,8 @@ import { formatCompact, formatDecimal, formatPercent, formatScore, MISSING } fro
 import type { Filter } from '../model/filter.ts'
 import { columnNamed } from '../sql/where.ts'
 import { estimate, type Estimate, type Observation } from '../stats/estimate.ts'
+import { queryOfColumn } from '../model/find.ts'
+import type { Column } from '../model/table.ts'
 
 /** A number for each row of a study, and how to treat it. */
 export interface Measure {
@@ -25,6 +27,12 @@ function formatFor(values: Float64Array): Measure['format'] {
   return (value) => (Number.isNaN(value) ? MISSING : format(value))
 }
 
+function titleOf({ name, kind, per }: Column): string {
+  if (per) return name.replaceAll('_', ' ')
+  if (queryOfColumn(name)) return 'share that match'
+  return kind === 'boolean' ? `share with ${name}` : `mean ${name}`
+}
+
 export function measureOf({ table, frame, flags }: Study, name: string | undefined): Measure | undefined {
   const [column, values] = [columnNamed(table, name), frame.numbers.get(name ?? '')]
   if (!column || !values) return undefined
@@ -34,13 +42,7 @@ export function measureOf({ table, frame, flags }: Study, name: string | undefin
   const isOnScoreScale = isScore || Object.values(table.derived).includes(name)
   return {
     column: column.name,
-    title: isScore
-      ? 'mean score'
-      : name === table.roles.passed
-        ? 'pass rate'
-        : isShare
-          ? `share of ${name}`
-          : `mean ${name}`,
+    title: isScore ? 'mean score' : name === table.roles.passed ? 'pass rate' : titleOf(column),
     values,
     weights,
     isRate: weights !== undefined || (flags.has(column.name) && (isScore || isShare)),

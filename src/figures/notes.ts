@@ -29,13 +29,14 @@ export function curatedNote(slices: Pick<Slice, 'leftOut'>[]): string | false {
   return count > 0 && `Left out: ${plural(count, 'episode')} of rendered splits, which pass ${CURATED}.`
 }
 
-export function estimateRecord({ mean, low, high, n, problems, unit }: Estimate, name = 'mean'): FigureRecord {
+export function estimateRecord({ mean, low, high, n, trials, problems, unit }: Estimate, name = 'mean'): FigureRecord {
   const prefix = name === 'mean' ? '' : `${name}_`
   return {
     [name]: mean,
     [`${prefix}low`]: low,
     [`${prefix}high`]: high,
     [`${prefix}n`]: n,
+    ...(trials !== undefined && { [`${prefix}count`]: Math.round(mean * trials), [`${prefix}out_of`]: trials }),
     [`${prefix}problems`]: problems,
     [`${prefix}interval_over`]: unit === 'episode' ? 'episodes' : 'problems',
   }

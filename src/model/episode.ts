@@ -83,6 +83,8 @@ export interface Part {
   agent?: number
   /** A command that isn't a shell line names its tool. */
   tool?: string
+  /** The tool call that a command shows. */
+  call?: NonNullable<Said['calls']>[number]
   /** Names one of a reply's sections, or a speaker whose role we don't know. */
   label?: string
   /** As `data:` addresses. */
@@ -113,6 +115,9 @@ export const MARKS = [
 ] as const
 export type Mark = (typeof MARKS)[number]
 
+/** The owner whose turns are worth imitating. */
+export const TEACHER = 'teacher'
+
 /** One model reply, and what came back before the next. */
 export interface Turn {
   agent: number
@@ -133,8 +138,21 @@ export interface Turn {
   leftContext?: [number, number]
   /** How long the command ran. */
   seconds?: number
+  /** Gives the reply and what followed it as the chat held them. Without it, the parts stand for them. */
+  exchange?(turn: Turn): Said[]
   /** The record that the turn was read from, unknown fields included. */
   raw: unknown
+}
+
+/** One message of the chat that the model had. */
+export interface Said {
+  role: 'system' | 'user' | 'assistant' | 'tool'
+  /** Exactly as it was written, so with any reasoning that was written into it. */
+  text: string
+  /** Reasoning that was stored beside the text. */
+  reasoning?: string
+  calls?: { id?: string; name: string; arguments: unknown }[]
+  callId?: string
 }
 
 export interface Submission {

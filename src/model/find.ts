@@ -1,3 +1,4 @@
+import { messageOf, UserError } from '../lib/user-error.ts'
 import type { PartKind } from './episode.ts'
 
 export const FIELDS = ['reasoning', 'message', 'command', 'output', 'code'] as const
@@ -35,9 +36,15 @@ export function fieldOf(kind: PartKind): Field {
   return kind === 'system' || kind === 'user' ? 'message' : kind
 }
 
-/** Throws a SyntaxError for a bad regex. */
 export function patternOf({ text, isRegex, matchesCase }: FindQuery): RegExp {
-  return new RegExp(isRegex ? text : text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), matchesCase ? 'gm' : 'gmi')
+  try {
+    return new RegExp(isRegex ? text : text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), matchesCase ? 'gm' : 'gmi')
+  } catch (error) {
+    throw new UserError(
+      `Not a valid regex: ${messageOf(error).split(': ').at(-1)}.`,
+      'Fix it, or switch the regex option off.',
+    )
+  }
 }
 
 /** Triples of text index, start and end, one more than `MOST_MATCHES` at most. */
@@ -63,4 +70,22 @@ export function firstMatchFrom({ turn, count }: Matches, wanted: number): number
     else high = middle
   }
   return low
+}
+
+/** The column that a search becomes. Its name is the whole query, so a link that uses the column can offer to run it. */
+export function searchColumnName({ text, field, isRegex, matchesCase }: FindQuery): string {
+  const options = [field, isRegex && 'regex', matchesCase && 'case'].filter(Boolean).join(', ')
+  return `search: ${text}${options || text.endsWith(']') ? ` [${options}]` : ''}`
+}
+
+export function queryOfColumn(name: string): FindQuery | undefined {
+  const [, text, listed = ''] = /^search: (.+?)(?: \[([a-z, ]*)\])?$/s.exec(name) ?? []
+  if (text === undefined) return undefined
+  const options = listed.split(', ')
+  return {
+    text,
+    field: FIELDS.find((field) => options.includes(field)),
+    matchesCase: options.includes('case'),
+    isRegex: options.includes('regex'),
+  }
 }

@@ -15,8 +15,10 @@ export interface ScanOptions {
 export interface Records {
   scan(options: ScanOptions): AsyncIterable<{ record: JsonObject; at: Locator }>
   read(at: Locator): Promise<JsonObject>
-  /** The record's JSON as stored, for parsing elsewhere. */
-  readStored?(at: Locator): Promise<Uint8Array>
+  /** These records' JSON as stored, for parsing elsewhere. They must be in the file's order. */
+  readStored?(all: Locator[]): AsyncIterable<Uint8Array>
+  /** One record can be read without those before it. */
+  isSeekable?: boolean
 }
 
 export function recordsOf(records: JsonObject[]): Records {

@@ -30,6 +30,17 @@ export interface Field {
   isHeavy?: boolean
 }
 
+/** Rows that are cheapest to read together, such as a row group. */
+export interface Batch {
+  first: number
+  count: number
+  /** Absent: the whole file's. */
+  storedBytes?: number
+  decodedBytes: number
+  /** About what one row costs alone. Absent where that takes the whole batch. */
+  rowBytes?: number
+}
+
 /** A file as an adapter sees it, whatever its container. A row's number is its locator. */
 export interface RowTable {
   name: string
@@ -44,8 +55,9 @@ export interface RowTable {
   readColumns(names: string[]): Promise<unknown[][]>
   /** The named fields, and perhaps others. */
   readRow(row: number, names: string[]): Promise<JsonObject>
-  /** Every row in order, holding few at a time. */
-  scan(names: string[]): AsyncIterable<JsonObject>
+  /** Every row in order, or those of the one batch that has `row`, holding few at a time. */
+  scan(names: string[], row?: number): AsyncIterable<JsonObject>
+  batches?(names: string[]): Batch[]
   /** Fetches what `readRow` would need, if that is no more than `maxBytes`. */
   prefetchRow(row: number, names: string[], maxBytes: number): Promise<void>
 }

@@ -5,7 +5,7 @@ import { recognise } from '../formats/registry.ts'
 import { scoresOfText } from '../formats/score-text.ts'
 import { uniqueNamer } from '../lib/unique-names.ts'
 import type { Trouble } from '../lib/user-error.ts'
-import { ID_COLUMN, KEY_COLUMN, ROW_COLUMN, type Roles, type RowTable } from '../model/table.ts'
+import { ID_COLUMN, KEY_COLUMN, ROW_COLUMN, type Batch, type Roles, type RowTable } from '../model/table.ts'
 
 /** What the table shows of one file. */
 export interface LightTable {
@@ -16,6 +16,8 @@ export interface LightTable {
   roles: Roles
   featured?: string[]
   cellFaults: Trouble[]
+  /** Of episodes in Parquet. */
+  batches?: Batch[]
 }
 
 export async function lightTableOf(table: RowTable, options: IndexOptions): Promise<LightTable> {
@@ -37,5 +39,13 @@ export async function lightTableOf(table: RowTable, options: IndexOptions): Prom
     roles.id = uniqueName(light.some(({ name }) => name.toLowerCase() === 'id') ? 'episode' : 'id')
     columns.unshift({ name: roles.id, kind: 'text', values: ids })
   }
-  return { columns, ids, format: reader?.format, roles, featured: reader?.featured, cellFaults: scores?.faults ?? [] }
+  return {
+    columns,
+    ids,
+    format: reader?.format,
+    roles,
+    featured: reader?.featured,
+    cellFaults: scores?.faults ?? [],
+    batches: reader && table.batches?.(reader.loadedFields),
+  }
 }

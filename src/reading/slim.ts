@@ -1,7 +1,15 @@
 import { parquetWriteBuffer, type ColumnSource } from 'hyparquet-writer'
 import type { IndexOptions } from '../formats/adapter.ts'
 import type { LightColumn } from '../formats/light-columns.ts'
-import { CELL_CHARACTERS, ID_COLUMN, ROW_COLUMN, type Cell, type Column, type Field } from '../model/table.ts'
+import {
+  CELL_CHARACTERS,
+  ID_COLUMN,
+  ROW_COLUMN,
+  type Batch,
+  type Cell,
+  type Column,
+  type Field,
+} from '../model/table.ts'
 import { lightTableOf, type LightTable } from './light-table.ts'
 import { KEPT_FAULTS, type OpenUnit } from './open-unit.ts'
 
@@ -10,6 +18,10 @@ export interface Slim extends Pick<LightTable, 'format' | 'roles' | 'featured'>,
   parquet: Uint8Array
   rowCount: number
   isParquet: boolean
+  tag: string
+  batches: Batch[]
+  /** Differs if the file's content does, as far as can be told without reading it all. */
+  contentKey: string
   columns: Column[]
   /** The first rows, to show while DuckDB is still starting: the id, then a cell for each column. */
   preview: Cell[][]
@@ -25,6 +37,7 @@ export interface RowIndex {
 export interface IndexedSlim extends Slim, RowIndex {}
 
 const PREVIEW_ROWS = 60
+const RECORD_BATCH_BYTES = 24_000_000
 const PARQUET_TYPES = {
   text: 'STRING',
   integer: 'INT64',
@@ -38,10 +51,11 @@ export async function slimDown(opened: OpenUnit, options: IndexOptions): Promise
 }
 
 export function slimOfLight(
-  { columns, ids, cellFaults, ...meaning }: LightTable,
+  { columns, ids, cellFaults, batches, ...meaning }: LightTable,
   { table, index, faults, claims }: OpenUnit,
 ): IndexedSlim {
   const rows = [...ids.keys()]
+  const decodedBytes = table.fields.reduce((sum, field) => sum + field.decodedBytes, 0)
   const columnData: ColumnSource[] = [
     { name: ROW_COLUMN, type: 'INT32', encoding: 'PLAIN', data: rows },
     { name: ID_COLUMN, type: 'STRING', encoding: 'PLAIN', data: ids },
@@ -53,6 +67,9 @@ export function slimOfLight(
     ),
     rowCount: table.rowCount,
     isParquet: !index,
+    tag: table.tag,
+    batches: batches ?? (index ? batchesOfRecords(index, decodedBytes) : []),
+    contentKey: `${table.tag} ${table.rowCount} ${decodedBytes}`,
     columns: columns.map(describe),
     ...meaning,
     faults: { count: faults.count + cellFaults.length, first: [...faults.first, ...cellFaults].slice(0, KEPT_FAULTS) },
@@ -63,6 +80,20 @@ export function slimOfLight(
     ids,
     records: index && { locators: index.locators, fields: table.fields, isUnpacked: index.isUnpacked },
   }
+}
+
+function batchesOfRecords({ records, locators }: NonNullable<OpenUnit['index']>, decodedBytes: number): Batch[] {
+  const count = locators.length / 2
+  if (!records.isSeekable) return [{ first: 0, count, decodedBytes }]
+  const batches: Required<Batch>[] = []
+  for (let row = 0; row < count; row++) {
+    if ((batches.at(-1)?.storedBytes ?? Infinity) > RECORD_BATCH_BYTES)
+      batches.push({ first: row, count: 0, storedBytes: 0, decodedBytes: 0, rowBytes: 0 })
+    const batch = batches.at(-1)!
+    batch.decodedBytes = batch.storedBytes += locators[2 * row + 1]! - locators[2 * row]!
+    batch.rowBytes = batch.storedBytes / ++batch.count
+  }
+  return batches
 }
 
 export function columnSource({ name, kind, values }: LightColumn): ColumnSource {

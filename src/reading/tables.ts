@@ -9,6 +9,7 @@ export const EPISODES = 'episodes'
 
 export interface FileInfo {
   path: string
+  home?: string
   config?: string
   split?: string
   size?: number

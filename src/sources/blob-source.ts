@@ -4,6 +4,7 @@ import type { ByteSource } from './byte-source.ts'
 /** As much of a Blob as is used, so that the CLI can give files on disk. */
 export interface FileLike {
   size: number
+  lastModified?: number
   slice(start: number, end: number): Pick<Blob, 'arrayBuffer'>
 }
 
@@ -13,7 +14,7 @@ export async function readRange(file: FileLike, start: number, end: number): Pro
 
 export function blobSource(name: string, blob: FileLike): ByteSource {
   return {
-    open: async () => ({ size: blob.size }),
+    open: async () => ({ size: blob.size, validator: blob.lastModified?.toString() }),
     isStill: async () => false,
     // Only the page asks, and its files are Blobs.
     direct: async () => blob as Blob,

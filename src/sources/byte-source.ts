@@ -38,6 +38,8 @@ export const TAIL_BYTES = 49_152
 export interface DataFile {
   /** Unique within its dataset. */
   path: string
+  /** Names its dataset in a way that outlasts a new commit. Absent for local files, whose fingerprint does that. */
+  home?: string
   config?: string
   split?: string
   /** What a listing claims; the source has the last word. */

@@ -50,7 +50,9 @@ async function listOne(address: string, sharedFolder: string, options: RemoteOpt
   }
   if (isFolder(url)) return listFolder(new URL(MANIFEST_NAME, url), options, depth)
   const path = decodePath(locationOf(url).slice(sharedFolder.length))
-  return listingOf(path.split('/').at(-1)!, [{ path, source: new HttpSource(plainEndpoint(url.href)) }])
+  return listingOf(path.split('/').at(-1)!, [
+    { path, home: locationOf(url), source: new HttpSource(plainEndpoint(url.href)) },
+  ])
 }
 
 async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: number): Promise<Listing> {
@@ -75,6 +77,7 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
     const url = new URL(/^https?:\/\//.test(path) ? path : encodePath(path), manifestUrl)
     return {
       path: name || path,
+      home: manifest.fingerprint ? `local:${manifest.fingerprint}` : locationOf(new URL('.', manifestUrl)),
       size: size ?? undefined,
       config: config ?? undefined,
       split: split ?? undefined,
@@ -98,7 +101,6 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
     files: [...files, ...elsewhere.files],
     troubles: elsewhere.troubles,
     commit: elsewhere.commit,
-    fingerprint: manifest.fingerprint ?? undefined,
   }
 }
 

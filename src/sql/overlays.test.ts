@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { flintParquet, flintRow } from '../../testing/fixtures.ts'
 import { loadFiles, startDatabase } from '../../testing/node-database.ts'
-import { TableLoader } from '../data/dataset/table-loader.ts'
+import { TableLoader } from './table-loader.ts'
 import { derivedOverlay } from './overlays.ts'
 
 test("advantage is the score less its whole group's mean, and evaluations have none", async () => {

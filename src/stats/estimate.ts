@@ -17,6 +17,8 @@ export interface Interval {
 
 export interface Estimate extends Interval {
   n: number
+  /** The sum of the weights, where there are any. */
+  trials?: number
   problems: number
   /** What the interval takes as independent. `single`: each problem has one episode, so the two are the same. */
   unit: 'problem' | 'episode' | 'single'
@@ -64,7 +66,14 @@ export function estimate(observations: Observation[], isRate = false): Estimate 
   const worth = total ** 2 / squaredSizes
   const freedom = Math.max(1, Math.round((worth - 1) * 10) / 10)
   const standardError = clusters.length > 1 ? Math.sqrt(variance) : Number.NaN
-  const facts = { n, problems: isKnown ? problems : 0, unit, standardError, freedom } as const
+  const facts = {
+    n,
+    trials: observations[0]?.weight === undefined ? undefined : total,
+    problems: isKnown ? problems : 0,
+    unit,
+    standardError,
+    freedom,
+  } as const
 
   if (!isRate) return { ...facts, ...around(mean, standardError, freedom) }
   if (unit !== 'problem' && total === n) return { ...facts, ...wilson(mean, n) }

@@ -92,6 +92,12 @@ export const NO_TURN = {
 } satisfies Partial<Link>
 export const NO_EPISODE = { ...NO_TURN, ...NO_VERSUS, episode: undefined, place: undefined } satisfies Partial<Link>
 
+export function columnsNamedBy({ filters, a, b, sort, measure, by, breakdown }: Link): string[] {
+  return [...[...filters, ...a, ...b].map(({ column }) => column), sort?.column, measure, ...by, breakdown].filter(
+    (name) => name !== undefined,
+  )
+}
+
 /** Turns `#/?…` into a link, with a sentence for each part that had to be left out. */
 export function decodeLink(hash: string): { link: Link; faults: string[] } {
   const params = new URLSearchParams(hash.includes('?') ? hash.slice(hash.indexOf('?') + 1) : '')

@@ -1,14 +1,13 @@
-import { existsSync, realpathSync } from 'node:fs'
+import { realpathSync } from 'node:fs'
 import { copyFile, writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { formatBytes, plural } from '../../lib/format.ts'
-import { sentencesOf, UserError } from '../../lib/user-error.ts'
-import { parseHubAddress } from '../../sources/hub/address.ts'
+import { sentencesOf } from '../../lib/user-error.ts'
 import { holdsNoData } from '../../sources/listing.ts'
 import { MANIFEST_NAME, MANIFEST_VERSION, type WrittenManifest } from '../../sources/manifest.ts'
-import { DEFAULT_HUB } from '../../url/link.ts'
 import { listDisk, withoutOutsiders } from '../disk-dataset.ts'
 import { findFiles, isWithin } from '../disk-files.ts'
+import { isRemote } from '../remote.ts'
 import { appFiles, siteFolder } from '../site.ts'
 import { say, warn } from '../terminal.ts'
 import { copyData } from './copy-data.ts'
@@ -58,12 +57,4 @@ export async function bundle(sources: string[], options: BundleOptions): Promise
   } finally {
     await site.close()
   }
-}
-
-function isRemote(source: string): boolean {
-  if (existsSync(source)) return false
-  if (!parseHubAddress(source, DEFAULT_HUB)) return /^https?:\/\//i.test(source)
-  // runs/monday is shaped like an id.
-  if (!existsSync(source.split('/')[0]!)) return true
-  throw new UserError(`${source} does not exist.`, `Check the path. For a Hub dataset, write hf://datasets/${source}.`)
 }

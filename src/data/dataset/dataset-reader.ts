@@ -2,21 +2,21 @@ import { LRUCache } from 'lru-cache'
 import PQueue from 'p-queue'
 import { episodeId } from '../../formats/adapter.ts'
 import { recognise } from '../../formats/registry.ts'
-import type { JsonObject } from '../../lib/json.ts'
 import { baseName } from '../../lib/paths.ts'
 import { troubleOf, UserError, type Trouble } from '../../lib/user-error.ts'
-import { locatorOf } from '../../model/record-table.ts'
 import type { Records } from '../../model/records.ts'
-import type { Field, Place, RowTable } from '../../model/table.ts'
+import type { Place, RowTable } from '../../model/table.ts'
 import { isSideFile, openUnit, reopenRecords } from '../../reading/open-unit.ts'
 import { slimDown, type IndexedSlim, type RowIndex, type Slim } from '../../reading/slim.ts'
 import { withoutClaimed } from '../../reading/claims.ts'
+import { storedRecords, type StoredRecord } from '../../reading/stored-records.ts'
 import type { Unit, Units } from '../../reading/units.ts'
 import type { Bytes, DirectFile } from '../../sources/byte-source.ts'
 import { endsAsParquet } from '../../sources/parquet/footer.ts'
 import { openParquet } from '../../sources/parquet/parquet-table.ts'
 import type { FileAccess } from './file-access.ts'
-import type { CachedSlim, SlimCache } from './slim-cache.ts'
+import type { Cache } from '../cache.ts'
+import { bytesOfSlim, type CachedSlim } from './cached-slim.ts'
 
 /** Enough to keep six HTTP/1.1 connections busy, few enough that the first shards finish early. */
 const FILES_AT_ONCE = 8
@@ -35,12 +35,6 @@ export interface RowAddress {
   row: number
 }
 
-/** A row of a file that isn't Parquet: its JSON as stored, or the record made of it. */
-export interface StoredRecord {
-  content: Uint8Array | JsonObject
-  fields: Field[]
-}
-
 interface Indexed extends RowIndex {
   claims: string[]
   /** Another file may yet turn out to have taken this one in. */
@@ -54,7 +48,7 @@ export class DatasetReader {
   private readonly units: Unit[]
   private readonly folder: Units['folder']
   private readonly access: FileAccess
-  private readonly cache: Pick<SlimCache, 'get' | 'put'>
+  private readonly cache: Pick<Cache<CachedSlim>, 'get' | 'put'>
   private readonly onFile: (file: number, outcome: FileOutcome) => void
   private readonly indexing = new PQueue({ concurrency: FILES_AT_ONCE })
   private readonly indexed = new Map<number, Indexed>()
@@ -146,21 +140,30 @@ export class DatasetReader {
     return this.units[file]!.source.direct(this.access.context())
   }
 
-  /** Undefined for Parquet, whose pages the episode's worker reads itself. */
-  async record({ file, row }: RowAddress, signal: AbortSignal): Promise<StoredRecord | undefined> {
+  /** Undefined for Parquet, whose pages the episode's worker reads itself. `rows` must rise. */
+  async records(file: number, rows: number[], signal: AbortSignal): Promise<AsyncIterator<StoredRecord> | undefined> {
     if (!this.indexed.has(file) && (await this.isParquet(file, signal))) return undefined
     const unit = this.units[file]!
     const index = (await this.whenIndexed(file)).records
     if (!index) return undefined
-    if (2 * row >= index.locators.length) {
-      throw new UserError(`${unit.path} has no row ${row + 1}.`, 'Pick a row from the table.')
+    if (2 * rows.at(-1)! >= index.locators.length) {
+      throw new UserError(`${unit.path} has no row ${rows.at(-1)! + 1}.`, 'Pick a row from the table.')
     }
-    const at = locatorOf(index.locators, row)
     // What is kept for the next row must outlive this one's signal.
     const open = (): Promise<Bytes> => this.bytes(file, index.isUnpacked ? new AbortController().signal : signal)
     const records = this.reopened.get(file) ?? (await reopenRecords(unit, open, this.folder, index.isUnpacked))
     if (!records.readStored) this.reopened.set(file, records)
-    return { content: (await records.readStored?.(at))?.slice() ?? (await records.read(at)), fields: index.fields }
+    return storedRecords(records, index, rows)
+  }
+
+  idsAt(file: number, rows: number[]): string[] {
+    return rows.map((row) => this.indexed.get(file)!.ids[row]!)
+  }
+
+  /** For a scan, whose reads are too large to cache and give way to a click's. Each is the caller's to keep. */
+  async bulkBytes(file: number, signal: AbortSignal): Promise<Bytes> {
+    const [{ source }, context] = [this.units[file]!, this.access.context(signal, true)]
+    return { size: (await source.open(context)).size, read: (start, end) => source.read(start, end, context) }
   }
 
   private async isParquet(file: number, signal: AbortSignal): Promise<boolean> {
@@ -230,8 +233,9 @@ export class DatasetReader {
     const { isSelfContained } = opened
     if (unit.gathered) return { slim, isSelfContained }
     const version = await source.open(context)
+    slim.contentKey += ` ${version.size} ${version.validator}`
     if (cacheKey !== undefined && version.validator !== undefined && isSelfContained) {
-      this.unsaved.set(cacheKey, { version, recipe: CODE_VERSION, slim })
+      this.unsaved.set(cacheKey, { version, recipe: CODE_VERSION, slim, bytes: bytesOfSlim(slim) })
       if (this.unsaved.size >= SAVED_AT_ONCE) void this.save()
     }
     return { slim, size: version.size, isSelfContained }

@@ -5,6 +5,9 @@ import type { Faults } from '../../reading/open-unit.ts'
 import type { LocalName } from '../../url/local-source.ts'
 import type { FileInfo, TablePlan, TableRow } from '../../reading/tables.ts'
 import type { Derived } from '../../sql/overlays.ts'
+import type { Slim } from '../../reading/slim.ts'
+
+export type ShardFacts = Pick<Slim, 'isParquet' | 'tag' | 'batches' | 'contentKey'> & { file: number; size?: number }
 
 export interface Table extends Omit<TablePlan, 'shards'> {
   /** The dataset's. */
@@ -13,8 +16,7 @@ export interface Table extends Omit<TablePlan, 'shards'> {
   revision?: number
   preview: TableRow[]
   derived: Derived
-  /** The numbers of its files that are Parquet. */
-  parquetFiles: number[]
+  shards: ShardFacts[]
   /** Changes with the values of the columns that Rollscope adds. */
   overlayRevision: number
 }

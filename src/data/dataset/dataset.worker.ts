@@ -9,10 +9,12 @@ import { listLocal } from '../../sources/list-local.ts'
 import { listRemote } from '../../sources/list-remote.ts'
 import type { LocalSet } from '../../sources/local-files.ts'
 import { planUnits } from '../../reading/units.ts'
-import { DatasetReader, type FileOutcome, type RowAddress, type StoredRecord } from './dataset-reader.ts'
+import { DatasetReader, type FileOutcome, type RowAddress } from './dataset-reader.ts'
 import { FileAccess } from './file-access.ts'
-import { SlimCache } from './slim-cache.ts'
+import { Cache } from '../cache.ts'
 import type { FileInfo } from '../../reading/tables.ts'
+import type { StoredRecord } from '../../reading/stored-records.ts'
+import type { JobSource } from '../../scanning/scan-job.ts'
 
 // One of these workers serves one dataset, and makes all its requests.
 
@@ -55,6 +57,11 @@ function signalOf(job: number): AbortSignal {
   return jobs.get(job)!.signal
 }
 
+async function nextOf(records: AsyncIterator<StoredRecord>): Promise<StoredRecord> {
+  const record = (await records.next()).value as StoredRecord
+  return transfer(record, record.content instanceof Uint8Array ? [record.content.buffer] : [])
+}
+
 const api = {
   async open(request: DatasetRequest, events: MessagePort): Promise<DatasetSummary> {
     emit = (event) => events.postMessage(event)
@@ -71,13 +78,14 @@ const api = {
     }
     const planned = await planUnits(files, (file) => access.open(file))
     if (planned.units.length === 0) throw holdsNoData(listing.title)
-    reader = new DatasetReader(planned, access, new SlimCache(), (file, outcome) => emit({ file, outcome }))
+    reader = new DatasetReader(planned, access, new Cache(), (file, outcome) => emit({ file, outcome }))
     api.index()
     return {
       ...listing,
       subsets: subsetsOf(listing.files),
-      files: planned.units.map(({ path, config, split, size, gathered }) => ({
+      files: planned.units.map(({ path, home, config, split, size, gathered }) => ({
         path,
+        home: home ?? `local:${listing.fingerprint}`,
         config,
         split,
         size: gathered ? undefined : size,
@@ -104,8 +112,8 @@ const api = {
     signal.addEventListener('abort', () => port.close())
     const served: RowApi = {
       async open() {
-        const record = await reader.record(address, signal)
-        if (record) return transfer(record, record.content instanceof Uint8Array ? [record.content.buffer] : [])
+        const records = await reader.records(address.file, [address.row], signal)
+        if (records) return nextOf(records)
         bytes = await reader.bytes(address.file, signal)
         return { size: bytes.size }
       },
@@ -113,6 +121,26 @@ const api = {
         const copy = (await bytes.read(start, end)).slice()
         return transfer(copy, [copy.buffer])
       },
+    }
+    expose(served, port)
+  },
+
+  /** Serves these rows to a scan's worker until the job ends. */
+  serveRows(job: number, file: number, rows: number[], port: MessagePort): void {
+    const signal = signalOf(job)
+    let [bytes, records]: [Bytes?, AsyncIterator<StoredRecord>?] = []
+    signal.addEventListener('abort', () => port.close())
+    const served: JobSource = {
+      async open() {
+        records = await reader.records(file, rows, signal)
+        bytes = records ? undefined : await reader.bulkBytes(file, signal)
+        return { ids: reader.idsAt(file, rows), size: bytes?.size }
+      },
+      async read(start, end) {
+        const read = await bytes!.read(start, end)
+        return transfer(read, [read.buffer])
+      },
+      nextRecord: () => nextOf(records!),
     }
     expose(served, port)
   },

@@ -6,7 +6,7 @@ import { holdsNoData } from '../../sources/listing.ts'
 import { engine } from '../engine-instance.ts'
 import { useDataset, type DatasetState, type FileState } from './dataset-store.ts'
 import type { DatasetApi, DatasetEvent, DatasetRequest, DatasetSummary } from './dataset.worker.ts'
-import { TableLoader } from './table-loader.ts'
+import { TableLoader } from '../../sql/table-loader.ts'
 import { planTables, previewOf, type Shard, type TablePlan } from '../../reading/tables.ts'
 import { derivedOverlay, type Derived, type Overlay } from '../../sql/overlays.ts'
 
@@ -215,7 +215,14 @@ export class OpenDataset {
         return {
           ...table,
           columns: [...table.columns, ...added],
-          parquetFiles: shards.flatMap(({ file, slim }) => (slim.isParquet ? file : [])),
+          shards: shards.map(({ file, size, slim: { isParquet, tag, batches, contentKey } }) => ({
+            file,
+            size,
+            isParquet,
+            tag,
+            batches,
+            contentKey,
+          })),
           derived: isOverlaid ? this.derived : {},
           serial: useDataset.getState().serial,
           revision,

@@ -1,10 +1,8 @@
 import { expose, wrap } from '../../lib/rpc.ts'
 import { sizeOf } from '../../model/column-collector.ts'
-import { tableOfRecord } from '../../model/record-table.ts'
 import type { RowTable } from '../../model/table.ts'
 import { openContainer } from '../../sources/container.ts'
-import { recordOf } from '../../sources/text/json-records.ts'
-import { decodeJson } from '../../sources/text/utf8.ts'
+import { tableOfStored } from '../../reading/stored-records.ts'
 import type { RowApi } from '../dataset/dataset.worker.ts'
 import { RowSession } from './row-session.ts'
 
@@ -26,14 +24,9 @@ const api = {
       const { table } = (await openContainer(name, { size: opened.size, read })) as { table: RowTable }
       session = new RowSession(table, row)
     } else {
-      const { content, fields } = opened
-      const table = tableOfRecord(
-        name,
-        content instanceof Uint8Array ? recordOf(decodeJson(name, content)) : content,
-        fields,
-      )
+      const { content } = opened
       bytesRead = content instanceof Uint8Array ? content.length : sizeOf(content)
-      session = new RowSession(table, 0)
+      session = new RowSession(tableOfStored(name, opened), 0)
     }
   },
 

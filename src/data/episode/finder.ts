@@ -1,69 +1,29 @@
-import { messageOf, UserError } from '../../lib/user-error.ts'
+import { UserError } from '../../lib/user-error.ts'
 import { WorkerClient } from '../../lib/worker-client.ts'
-import type { Episode, Part } from '../../model/episode.ts'
-import {
-  codePart,
-  fieldOf,
-  MOST_MATCHES,
-  patternOf,
-  scan,
-  type Field,
-  type FindQuery,
-  type Matches,
-} from '../../model/find.ts'
-import { PROMPT } from '../../model/outline.ts'
+import type { Episode } from '../../model/episode.ts'
+import { MOST_MATCHES, patternOf, scan, type FindQuery, type Matches } from '../../model/find.ts'
+import { searchablesOf, type Searchable } from '../../model/shown-texts.ts'
 import type { RegexApi } from './regex.worker.ts'
-import { shownText } from './shown-text.ts'
 
 const BATCH_CHARACTERS = 1_000_000
 
-interface Entry {
-  turn: number
-  part: number
-  field: Field
-  text: string
-}
-
 /** Finds text in one episode. A regex can run for ever, so it gets a worker of its own that can be ended. */
 export class Finder {
-  private readonly entries: Entry[]
+  private readonly entries: Searchable[]
   private readonly texts: string[]
   private handedOver: Promise<void> | undefined
   private searches = 0
   private isScanning = false
   private regexWorker: WorkerClient<RegexApi> | undefined
 
-  constructor({ prompt, turns, submissions, documents = [] }: Episode) {
-    const entriesOf = (parts: Part[], turn: number): Entry[] =>
-      parts.map((part, index) => ({ turn, part: index, field: fieldOf(part.kind), text: shownText(part).text }))
-    this.entries = [
-      ...entriesOf(prompt, PROMPT),
-      ...turns.flatMap(({ parts }, turn) => entriesOf(parts, turn)),
-      ...submissions.map(({ turn, code }, index): Entry => ({
-        turn: turn ?? turns.length,
-        part: codePart(index),
-        field: 'code',
-        text: withPlainBreaks(code ?? ''),
-      })),
-      ...documents.flatMap(({ text, isSourceOfTurns }, index): Entry[] =>
-        isSourceOfTurns
-          ? []
-          : [
-              {
-                turn: turns.length,
-                part: codePart(submissions.length + index),
-                field: 'code',
-                text: withPlainBreaks(text),
-              },
-            ],
-      ),
-    ].toSorted((a, b) => a.turn - b.turn)
+  constructor(episode: Episode) {
+    this.entries = searchablesOf(episode)
     this.texts = this.entries.map(({ text }) => text)
   }
 
   async find(query: FindQuery): Promise<Matches> {
     this.cancel()
-    const pattern = compile(query)
+    const pattern = patternOf(query)
     const wanted = Uint8Array.from(this.entries, ({ field }) => Number(field === (query.field ?? field)))
     const found = query.isRegex ? await this.scanInWorker(wanted, pattern) : scan(this.texts, wanted, pattern)
     const count = Math.min(found.length / 3, MOST_MATCHES)
@@ -129,20 +89,4 @@ export class Finder {
 
 function cancelled(): UserError {
   return new UserError('The search was cancelled.', 'Change it to search again.')
-}
-
-/** The editor counts a line break as one character. */
-function withPlainBreaks(code: string): string {
-  return code.includes('\r') ? code.replace(/\r\n?/g, '\n') : code
-}
-
-function compile(query: FindQuery): RegExp {
-  try {
-    return patternOf(query)
-  } catch (error) {
-    throw new UserError(
-      `Not a valid regex: ${messageOf(error).split(': ').at(-1)}.`,
-      'Fix it, or switch the regex option off.',
-    )
-  }
 }

@@ -14,6 +14,11 @@ const REUSABLE_AFTER_BYTES = 2_000_000
 let spare: WorkerClient<EpisodeApi> | undefined
 let jobs = 0
 
+/** Names one reader's dealings with the dataset's worker. */
+export function newJob(): number {
+  return ++jobs
+}
+
 export function warmEpisodeWorker(): WorkerClient<EpisodeApi> {
   return (spare ??= new WorkerClient(
     new Worker(new URL('./episode.worker.ts', import.meta.url), { type: 'module' }),
@@ -24,7 +29,7 @@ export function warmEpisodeWorker(): WorkerClient<EpisodeApi> {
 /** The page's handle on one row in its own worker. Closing it stops the download and the parsing. */
 export class OpenRow {
   /** Tells this row's queries from those of every other. */
-  readonly job = ++jobs
+  readonly job = newJob()
   private readonly dataset: OpenDataset
   private readonly worker = warmEpisodeWorker()
   private isSmall = false

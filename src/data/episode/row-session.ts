@@ -12,7 +12,7 @@ import { chunksOf, excerptOf, passageOf, type Chunks, type Excerpt, type Passage
 import type { RowTable } from '../../model/table.ts'
 import { episodeAsMarkdown, rowAsJson } from './export.ts'
 import { Finder } from './finder.ts'
-import { findRepeats } from './repeats.ts'
+import { findRepeats } from '../../model/repeats.ts'
 import { highlightedText, shownRange } from './shown-text.ts'
 
 export interface FieldView {
@@ -55,7 +55,7 @@ export class RowSession {
       leftContext: turn?.leftContext,
       seconds: turn?.seconds,
       parts: this.partsOf(index).map((part) => {
-        const { text: _text, ...details } = part
+        const { text: _text, call: _call, ...details } = part
         return {
           ...details,
           passage: passageOf(highlightedText(part), foldOf(part)),
@@ -78,7 +78,8 @@ export class RowSession {
   }
 
   repeats(): Promise<Int32Array> {
-    return findRepeats(this.episode!.submissions)
+    // The turns on screen must not wait for it.
+    return findRepeats(this.episode!.submissions, 15)
   }
 
   statement(): { text: string; isShortened: boolean } {

@@ -3,7 +3,7 @@ import python from 'highlight.js/lib/languages/python'
 import { createLowlight } from 'lowlight'
 import { renderTerminal, type StyledRun, type StyledText } from '../../lib/terminal.ts'
 import type { Part } from '../../model/episode.ts'
-import { trimmed } from '../../model/passage.ts'
+import { shownText } from '../../model/shown-texts.ts'
 
 const lowlight = createLowlight({ cpp, python })
 const MOST_HIGHLIGHTED = 100_000
@@ -20,12 +20,7 @@ const COLOURS = new Map(
   }),
 )
 
-/** A part as the reader sees it, which is also what Find searches. */
-export function shownText({ kind, text }: Part): StyledText {
-  return trimmed(kind === 'output' ? renderTerminal(text) : { text, runs: [] })
-}
-
-/** The same, with the programs in a command's heredocs coloured. */
+/** A part as shown, with the programs in a command's heredocs coloured. */
 export function highlightedText(part: Part): StyledText {
   const shown = shownText(part)
   return part.kind === 'command' && shown.text.length <= MOST_HIGHLIGHTED

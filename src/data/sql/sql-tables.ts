@@ -1,10 +1,12 @@
-import { formatBytes } from '../../lib/format.ts'
+import { formatBytes, formatCount, plural } from '../../lib/format.ts'
 import { uniqueNamer } from '../../lib/unique-names.ts'
 import { UserError } from '../../lib/user-error.ts'
 import type { DirectFile } from '../../sources/byte-source.ts'
 import type { Relation } from '../../sql/where.ts'
 import { currentDataset } from '../dataset/current-dataset.ts'
 import { useDataset } from '../dataset/dataset-store.ts'
+import { SUBMISSION_COLUMNS, TURN_COLUMNS } from '../../scanning/measure-columns.ts'
+import { useMeasures } from '../scan/measures.ts'
 
 /** A table that SQL can read. */
 export interface SqlTable extends Relation {
@@ -17,6 +19,11 @@ export interface SqlTable extends Relation {
   files?(): Promise<[path: string, file: DirectFile | Uint8Array][]>
 }
 
+const SCANNED = [
+  ['turns', TURN_COLUMNS],
+  ['submissions', SUBMISSION_COLUMNS],
+] as const
+
 export function mentions(sql: string, table: string): boolean {
   return sql.toLowerCase().split(/\W+/).includes(table)
 }
@@ -25,7 +32,8 @@ export function sqlTables(): SqlTable[] {
   const { tables, files, serial } = useDataset.getState()
   const ready = tables.filter(({ revision }) => revision !== undefined)
   const uniqueName = uniqueNamer(ready.map(({ name }) => name))
-  const shards = ready[0]?.format === undefined ? [] : ready[0].parquetFiles
+  const shards =
+    ready[0]?.format === undefined ? [] : ready[0].shards.flatMap(({ file, isParquet }) => (isParquet ? file : []))
   const bytes = shards.reduce((sum, file) => sum + (files[file]!.size ?? 0), 0)
   const wholeShards: SqlTable = {
     name: uniqueName('shards'),
@@ -39,8 +47,26 @@ export function sqlTables(): SqlTable[] {
       return shards.map((file, index) => [files[file]!.path, direct[index]!])
     },
   }
+  const { results, measured } = useMeasures.getState()
+  const episodes = ready[0]?.rowCount ?? 0
+  const scanned = ([name, columns]: readonly ['turns' | 'submissions', SqlTable['columns']]): SqlTable => ({
+    name: uniqueName(name),
+    columns,
+    version: `${serial} ${measured}`,
+    cost:
+      measured < episodes
+        ? `Only ${formatCount(measured)} of the ${plural(episodes, 'episode')} are in ${name}. A scan, under Search, adds the rest.`
+        : '',
+    files: async () => {
+      const pieces = [...results.piecesByFile.values()].flat()
+      if (pieces.length === 0)
+        throw new UserError(`${name} is filled by a scan of the traces.`, 'Start one under Search.')
+      return pieces.map(({ extra }, index) => [`${name}-${index}.parquet`, extra[name]])
+    },
+  })
   return [
     ...ready.map(({ name, columns, rowCount, revision }) => ({ name, columns, rowCount, version: revision })),
+    ...(ready[0]?.format === undefined ? [] : SCANNED.map(scanned)),
     ...(shards.length > 0 ? [wholeShards] : []),
   ]
 }

@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query'
 import { Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { CACHE_BYTES, SlimCache } from '../../data/dataset/slim-cache.ts'
+import { Cache, CACHE_BYTES } from '../../data/cache.ts'
 import { formatBytes } from '../../lib/format.ts'
 
-const cache = new SlimCache()
+const cache = new Cache()
 
 export function CacheControl(): ReactNode {
   const { data: bytes, refetch } = useQuery({
@@ -16,7 +16,7 @@ export function CacheControl(): ReactNode {
     <button
       className="option"
       disabled={!bytes}
-      title={`Tables that were read before open from the browser's storage, up to ${formatBytes(CACHE_BYTES)}.`}
+      title={`Tables and scans are kept in the browser's storage, up to ${formatBytes(CACHE_BYTES)}. Labels are not part of it.`}
       onClick={() => void cache.clear().then(() => refetch())}
     >
       <Trash2 />

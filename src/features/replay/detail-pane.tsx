@@ -2,6 +2,7 @@ import { useDeferredValue, useState, type ReactNode } from 'react'
 import { useDataset } from '../../data/dataset/dataset-store.ts'
 import { reopenRow, useOpenRow } from '../../data/episode/row-store.ts'
 import { formatBytes, formatCount } from '../../lib/format.ts'
+import { PROMPT } from '../../model/outline.ts'
 import { navigate, useLink } from '../../state/link-store.ts'
 import { NO_EPISODE } from '../../url/link.ts'
 import { useShortcut } from '../../state/shortcuts.ts'
@@ -9,6 +10,8 @@ import { TroubleCard, Waiting } from '../../ui/messages.tsx'
 import { DetailHeader } from './detail-header.tsx'
 import { EpisodeFacts } from './explain/episode-facts.tsx'
 import { EpisodeActions } from './episode-actions.tsx'
+import { LabelLine } from './labelling/label-parts.tsx'
+import { LabellingProvider } from './labelling/labelling-provider.tsx'
 import { RawRow } from './raw-row.tsx'
 import { Replay } from './replay.tsx'
 import './replay.css'
@@ -27,42 +30,47 @@ export function DetailPane(): ReactNode {
 
   const isEpisode = id !== undefined
   return (
-    <section className="pane" aria-label={isEpisode ? 'Episode' : 'Row'}>
-      <DetailHeader
-        title={id ?? (place && `Row ${formatCount(place.row + 1)}`)}
-        onClose={() => navigate(NO_EPISODE)}
-        actions={
-          showsRaw ? (
-            <button onClick={() => setShowsRaw(false)}>Back to the replay</button>
-          ) : (
-            outline && <EpisodeActions row={row} rowKey={key!} outline={outline} onShowRaw={() => setShowsRaw(true)} />
-          )
-        }
-      >
-        {outline ? (
-          <EpisodeFacts outline={outline} rowKey={key!} />
-        ) : (
-          <span className="muted clipped">{place?.path}</span>
-        )}
-      </DetailHeader>
-      {place && (showsRaw || !isEpisode) ? (
-        <RawRow row={row} />
-      ) : trouble ? (
-        <div className="centred">
-          <TroubleCard trouble={trouble}>
-            {trouble.offer === 'raw-row' ? (
-              <button onClick={() => setShowsRaw(true)}>Show the raw row</button>
+    <LabellingProvider rowKey={key} outline={outline}>
+      <section className="pane" aria-label={isEpisode ? 'Episode' : 'Row'}>
+        <DetailHeader
+          title={id ?? (place && `Row ${formatCount(place.row + 1)}`)}
+          onClose={() => navigate(NO_EPISODE)}
+          actions={
+            showsRaw ? (
+              <button onClick={() => setShowsRaw(false)}>Back to the replay</button>
             ) : (
-              <button onClick={reopenRow}>Retry</button>
-            )}
-          </TroubleCard>
-        </div>
-      ) : outline ? (
-        <Replay row={row} outline={outline} />
-      ) : (
-        <Reading isFound={place !== undefined} />
-      )}
-    </section>
+              outline && (
+                <EpisodeActions row={row} rowKey={key!} outline={outline} onShowRaw={() => setShowsRaw(true)} />
+              )
+            )
+          }
+        >
+          {outline ? (
+            <EpisodeFacts outline={outline} rowKey={key!} />
+          ) : (
+            <span className="muted clipped">{place?.path}</span>
+          )}
+        </DetailHeader>
+        <LabelLine turn={PROMPT} />
+        {place && (showsRaw || !isEpisode) ? (
+          <RawRow row={row} />
+        ) : trouble ? (
+          <div className="centred">
+            <TroubleCard trouble={trouble}>
+              {trouble.offer === 'raw-row' ? (
+                <button onClick={() => setShowsRaw(true)}>Show the raw row</button>
+              ) : (
+                <button onClick={reopenRow}>Retry</button>
+              )}
+            </TroubleCard>
+          </div>
+        ) : outline ? (
+          <Replay row={row} outline={outline} />
+        ) : (
+          <Reading isFound={place !== undefined} />
+        )}
+      </section>
+    </LabellingProvider>
   )
 }
 

@@ -13,6 +13,7 @@ import { Popover } from '../../ui/popover.tsx'
 import { useShownDocument } from './code/document-pane.tsx'
 import { ProblemDialog } from './explain/problem-dialog.tsx'
 import { TeamDialog } from './explain/team-dialog.tsx'
+import { EpisodeLabelButtons } from './labelling/label-parts.tsx'
 import { VersusPicker } from './versus/versus-picker.tsx'
 
 interface Props {
@@ -42,6 +43,7 @@ export function EpisodeActions({ row, rowKey, outline, onShowRaw }: Props): Reac
   return (
     <span className="group episode-actions">
       {isExporting && <span className="waiting">Exporting…</span>}
+      <EpisodeLabelButtons />
       {outline.hasStatement && <button onClick={() => setDialog('problem')}>Problem</button>}
       {closedDocument && <button onClick={() => amend({ doc: closedDocument.file })}>{closedDocument.name}</button>}
       {hasTeam && (

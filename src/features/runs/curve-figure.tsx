@@ -41,7 +41,9 @@ export function curvesOf(training: Training[], isRate: boolean, smooth: boolean 
     points: curveOf(observations, isRate, reach).map((point) => ({
       ...point,
       x: point.step,
-      mark: isUnclustered(point) ? ` ${UNCLUSTERED}` : undefined,
+      mark:
+        (isUnclustered(point) ? ` ${UNCLUSTERED}` : '') +
+        (point.trials ? ` · ${Math.round(point.mean * point.trials)} of ${point.trials}` : ''),
     })),
   }))
 }

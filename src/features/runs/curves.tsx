@@ -11,6 +11,7 @@ import { navigate, useLink } from '../../state/link-store.ts'
 import { adjustForProblems, changeOver } from '../../stats/curves.ts'
 import { CurveFigure, curvesOf } from './curve-figure.tsx'
 import { trainingOf, type Training } from './training.ts'
+import { queryOfColumn } from '../../model/find.ts'
 
 /** Everything that is drawn along the RL steps. */
 export function Curves({ study, measure }: { study: Study; measure: Measure }): ReactNode {
@@ -39,6 +40,7 @@ export function Curves({ study, measure }: { study: Study; measure: Measure }): 
     <>
       <CurveFigure
         id="curve"
+        notes={[queryOfColumn(measure.column) && `From the ${measure.column}.`]}
         title={`${title} by RL step`}
         isWide={!showsAdjusted}
         {...{ study, measure, training: raw, domain }}

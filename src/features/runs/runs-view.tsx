@@ -1,4 +1,4 @@
-import { memo, useDeferredValue, type ReactNode } from 'react'
+import { useDeferredValue, useMemo, type ReactNode } from 'react'
 import type { Table } from '../../data/dataset/dataset-store.ts'
 import type { Study } from '../../data/queries/study.ts'
 import { measureOf } from '../../figures/measure.ts'
@@ -11,28 +11,40 @@ import { ScoreFigures } from './score-figures.tsx'
 import { StepGroups } from './step-groups.tsx'
 import './runs.css'
 
-export default function RunsView({ table, filters }: { table: Table; filters: ReactNode }): ReactNode {
+export default function RunsView({
+  table,
+  filters,
+  scanOffer,
+}: {
+  table: Table
+  filters: ReactNode
+  scanOffer: ReactNode
+}): ReactNode {
   const rates = table.columns.flatMap(({ name, per }) => (per ? name : []))
   const query = useLinkedStudy(table, { numbers: rates })
   const measured = useMeasured(table)
   return (
     <StudyView table={table} query={query} toolbar={filters}>
-      {(study) => <Figures study={study} measured={measured!} />}
+      {(study) => <Figures study={study} measured={measured!} scanOffer={scanOffer} />}
     </StudyView>
   )
 }
 
-const Figures = memo(function Figures({ study, measured }: { study: Study; measured: string }): ReactNode {
+function Figures({ study, measured, scanOffer }: { study: Study; measured: string; scanOffer: ReactNode }): ReactNode {
   // The first screen's figures come first.
   const isRestDue = useDeferredValue(true, false)
   // The study on screen may still be the one from before the measure changed.
-  const measure = measureOf(study, measured) ?? measureOf(study, study.table.roles.score)
+  const measure = useMemo(
+    () => measureOf(study, measured) ?? measureOf(study, study.table.roles.score),
+    [study, measured],
+  )
   if (!measure) return null
   return (
     <div className="runs">
       <div className="figures">
         <StepGroups study={study} />
         <RunList study={study} measure={measure} />
+        {scanOffer}
       </div>
       <div className="figures">
         <Curves study={study} measure={measure} />
@@ -46,4 +58,4 @@ const Figures = memo(function Figures({ study, measured }: { study: Study; measu
       </div>
     </div>
   )
-})
+}

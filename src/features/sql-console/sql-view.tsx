@@ -1,6 +1,7 @@
 import { Play } from 'lucide-react'
 import { useEffect, useMemo, type ReactNode } from 'react'
 import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
+import { useMeasures } from '../../data/scan/measures.ts'
 import { cancelSql, runSql, useSql, warmSql } from '../../data/sql/sql-session.ts'
 import { mentions, sqlTables, type SqlTable } from '../../data/sql/sql-tables.ts'
 import { formatCount } from '../../lib/format.ts'
@@ -15,8 +16,9 @@ import './sql.css'
 
 export default function SqlView({ table }: { table: Table }): ReactNode {
   const known = useDataset((dataset) => dataset.tables)
-  // oxlint-disable-next-line exhaustive-deps -- it reads the store that `known` comes from
-  const tables = useMemo(() => sqlTables(), [known])
+  const measured = useMeasures((state) => state.measured)
+  // oxlint-disable-next-line exhaustive-deps -- it reads the stores that these come from
+  const tables = useMemo(() => sqlTables(), [known, measured])
   const completions = useMemo(() => completionsOf(tables), [tables])
   const examples = examplesFor(table, tables)
   const sql = useLink((link) => link.sql) ?? examples[0]![1]

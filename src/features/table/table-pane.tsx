@@ -13,7 +13,7 @@ import { FilterBar } from './filter-bar.tsx'
 import { Grid } from './grid.tsx'
 import './table.css'
 
-export function TablePane({ table }: { table: Table }): ReactNode {
+export function TablePane({ table, tools }: { table: Table; tools: ReactNode }): ReactNode {
   const selection = useSelection()
   const sort = useLink((link) => link.sort)
   const offersRoles = useLink((link) => table.format === undefined && link.table === undefined && !link.place)
@@ -54,6 +54,7 @@ export function TablePane({ table }: { table: Table }): ReactNode {
           </span>
           {offersRoles && <button onClick={showRolesDialog}>Roles</button>}
           <ColumnPicker layout={layout} />
+          {tools}
         </span>
       </div>
       {sort && partial !== 'so far' && !columnNamed(table, sort.column) && (

@@ -1,5 +1,5 @@
 import { unwrapJson } from '../../lib/json.ts'
-import type { Part, Turn } from '../../model/episode.ts'
+import type { Part, Said, Turn } from '../../model/episode.ts'
 import { readMessage, speakerOf, type Message, type ToolResult } from './message.ts'
 import { readReply, type Reply } from './reply.ts'
 import { isCommandReport, outputPart } from './result.ts'
@@ -41,7 +41,15 @@ export function readConversation(stored: unknown[], runsFences = false): Convers
     if (message.speaker === 'assistant') {
       reply = readReply(message, ranFence(messages[index + 1], runsFences))
       const number = turns.length + 1
-      turns.push({ agent: 0, number, round: number, parts: reply.parts, marks: message.isCut ? ['cut'] : [], raw: [] })
+      turns.push({
+        agent: 0,
+        number,
+        round: number,
+        parts: reply.parts,
+        marks: message.isCut ? ['cut'] : [],
+        raw: [],
+        exchange: exchangeOf,
+      })
     } else {
       message.results.forEach(addResult)
       const { speaker, text, images } = message
@@ -59,6 +67,15 @@ export function readConversation(stored: unknown[], runsFences = false): Convers
     turns.at(-1)?.raw.push(records[index])
   })
   return { prompt, turns }
+}
+
+function exchangeOf({ raw }: Turn): Said[] {
+  return (raw as unknown[])
+    .map(readMessage)
+    .flatMap(({ speaker: role, text, reasoning, calls, callId, results }): Said[] => [
+      ...results.map((result): Said => ({ role: 'tool', text: result.text, callId: result.callId })),
+      ...(text || results.length === 0 ? [{ role, text, reasoning, calls, callId }] : []),
+    ])
 }
 
 function ranFence(next: Message | undefined, runsFences: boolean): boolean {

@@ -1,7 +1,7 @@
 import { isObject, toJson, unwrapJson } from '../../lib/json.ts'
 import { asText } from '../../lib/loose.ts'
 import type { Part } from '../../model/episode.ts'
-import { splitReasoning } from '../reasoning.ts'
+import { splitReasoning } from '../../model/reasoning.ts'
 import { commandPart } from './command.ts'
 import { readCall, type Message, type ToolCall } from './message.ts'
 
@@ -32,7 +32,7 @@ export function readReply(message: Message, runsFence: boolean): Reply {
     if (text.trim()) reply.parts.push({ kind, text, label })
   }
   const addCall = (call: ToolCall, inline: boolean): void => {
-    const part = commandPart(call)
+    const part = { ...commandPart(call), call }
     reply.parts.push(part)
     reply.open.push({ id: call.id, part, inline })
   }

@@ -1,5 +1,5 @@
-import { asNumber, asObject } from '../../lib/loose.ts'
-import type { Part, Turn } from '../../model/episode.ts'
+import { asNumber, asObject, asText } from '../../lib/loose.ts'
+import type { Part, Said, Turn } from '../../model/episode.ts'
 
 const SEEN_AT_EACH_END = 5_000
 const STORED_AT_MOST = 20_000
@@ -30,4 +30,30 @@ export function markDropped(own: Turn[]): void {
     gone = dropped
     if (turn.marks.includes('restart')) [restartedAfter, gone] = [turn.number, 0]
   }
+}
+
+/** The trace doesn't hold the harness's own words, so the output gets mini-swe-agent's tags, and a refused reply a short note. */
+export function exchangeOf({ parts, marks, raw }: Turn): Said[] {
+  const reply: Said = { role: 'assistant', text: asText(asObject(raw).text) ?? '' }
+  const output = parts.find(({ kind }) => kind === 'output')
+  if (!output) {
+    const fault = marks.includes('cut')
+      ? 'Your reply was cut off at the token limit.'
+      : 'Your reply held no usable command.'
+    return [reply, { role: 'user', text: `${fault} Nothing was run.` }]
+  }
+  const { text, unseen, exitCode, error } = output
+  const tagged = (tag: string, content: string): string => `<${tag}>${content}</${tag}>`
+  const lines = [
+    ...(error ? [tagged('exception', error)] : []),
+    ...(exitCode === undefined ? [] : [tagged('returncode', String(exitCode))]),
+    ...(unseen
+      ? [
+          tagged('output_head', `\n${text.slice(0, unseen[0])}\n`),
+          tagged('elided_chars', `\n${Array.from(text.slice(...unseen)).length} characters elided\n`),
+          tagged('output_tail', `\n${text.slice(unseen[1])}\n`),
+        ]
+      : [tagged('output', `\n${text}`)]),
+  ]
+  return [reply, { role: 'user', text: lines.join('\n') }]
 }

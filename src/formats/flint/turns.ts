@@ -1,8 +1,8 @@
 import { isObject, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asText } from '../../lib/loose.ts'
 import type { Mark, Part, Turn } from '../../model/episode.ts'
-import { splitReasoning } from '../reasoning.ts'
-import { markDropped, unseenPart } from './context.ts'
+import { splitReasoning } from '../../model/reasoning.ts'
+import { exchangeOf, markDropped, unseenPart } from './context.ts'
 
 const FENCE = '```mswea_bash_command'
 
@@ -63,6 +63,7 @@ function readTurn(record: JsonObject, agent: number, number: number, round: numb
     time: asNumber(record.t),
     seconds: asNumber(record.seconds),
     raw: record,
+    exchange: exchangeOf,
   }
 }
 

@@ -72,7 +72,14 @@ async function listRevision(address: HubAddress, access: HubAccess, context: Rea
       size == null
         ? new HttpSource(endpoint)
         : HttpSource.pinned(endpoint, { size, validator: `${access.origin} ${contentId}` })
-    return { path, size: size ?? undefined, ...memberships.get(path), source, isStray: !isData.has(path) }
+    return {
+      path,
+      home: `hf:${commit.id}`.toLowerCase(),
+      size: size ?? undefined,
+      ...memberships.get(path),
+      source,
+      isStray: !isData.has(path),
+    }
   })
   const listing = listingOf([commit.id, wanted, config, split].filter(Boolean).join('/'), files)
   if (isConverted && paths.some((path) => path.includes('/partial-'))) {

@@ -34,3 +34,19 @@ export function usesDictionary({ header }: Page): boolean {
 export function valueCount({ header }: Page): number {
   return (header.data_page_header ?? header.data_page_header_v2)?.num_values ?? 0
 }
+
+/** A flat column's pages in runs that can be decoded alone: the dictionary with all that use it, and then each other. */
+export function decodablePieces(chunk: Uint8Array): { content: Uint8Array; rows: number }[] {
+  const pages = splitPages(chunk)
+  const shared = pages.splice(0, pages.findLastIndex((page) => isDictionary(page) || usesDictionary(page)) + 1)
+  const together = {
+    content: chunk.subarray(
+      0,
+      shared.reduce((sum, { content }) => sum + content.length, 0),
+    ),
+    rows: shared.reduce((sum, page) => sum + valueCount(page), 0),
+  }
+  return [together, ...pages.map((page) => ({ content: page.content, rows: valueCount(page) }))].filter(
+    ({ rows }) => rows > 0,
+  )
+}

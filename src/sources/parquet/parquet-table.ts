@@ -4,13 +4,13 @@ import { formatBytes, formatCount } from '../../lib/format.ts'
 import { isObject, type JsonObject } from '../../lib/json.ts'
 import { LIMITS, pastLimit } from '../../lib/limits.ts'
 import { messageOf, UserError } from '../../lib/user-error.ts'
-import type { Field, RowTable } from '../../model/table.ts'
+import type { Batch, Field, RowTable } from '../../model/table.ts'
 import type { Bytes } from '../byte-source.ts'
 import { loadCodecs, releasable } from './codecs.ts'
 import { decodeColumn, isFlat, parsersWith, type LeafPages } from './decode.ts'
 import { describeFields } from './fields.ts'
 import { damaged, readFooter, type Footer } from './footer.ts'
-import { isDictionary, splitPages, usesDictionary, valueCount, type Page } from './pages.ts'
+import { decodablePieces, isDictionary, splitPages, usesDictionary, valueCount, type Page } from './pages.ts'
 import { chunkRange, fetchRanges, mergeRanges } from './ranges.ts'
 import { planRow, rangesOf, type LeafPlan } from './row-plan.ts'
 
@@ -24,6 +24,9 @@ class UndecodedText {
     this.bytes = bytes
   }
 }
+
+/** A page's entry in an offset index takes about this much, which tells how many there are without reading it. */
+const INDEX_BYTES_A_PAGE = 13
 
 const EAGER_TEXT = parsersWith((bytes) => utf8.decode(bytes))
 const LAZY_TEXT = parsersWith((bytes) => (bytes.length < 256 ? utf8.decode(bytes) : new UndecodedText(bytes)))
@@ -129,29 +132,67 @@ class ParquetTable implements RowTable {
     )
   }
 
-  async *scan(names: string[]): AsyncIterable<JsonObject> {
+  batches(names: string[]): Batch[] {
     let first = 0
-    for (const group of this.groups) {
-      const rows = Number(group.num_rows)
-      const chunks = group.columns
-        .map((leaf) => leaf.meta_data!)
-        .filter(({ path_in_schema: [name] }) => names.includes(name!))
-      if (chunks.reduce((sum, chunk) => sum + Number(chunk.total_uncompressed_size), 0) > LIMITS.decodedBytes) {
-        for (let row = 0; row < rows; row++) yield await this.readRow(first + row, names)
-      } else {
-        const contentOf = await fetchRanges(this.bytes, chunks.map(chunkRange))
-        const leaves = chunks.map((chunk) => ({ chunk, content: contentOf(chunkRange(chunk)), firstRow: 0 }))
-        const decoders = { parsers: LAZY_TEXT, compressors: this.compressors }
-        const columns = [...byColumn(leaves)].map(
-          ([name, own]) =>
-            [name, this.decoding(name, () => decodeColumn(this.schema, own, [0, rows], decoders))] as const,
-        )
-        for (let row = 0; row < rows; row++) {
-          yield Object.fromEntries(columns.map(([name, cells]) => [name, this.withText(cells[row], name, first + row)]))
-        }
+    return this.groups.map((group) => {
+      const count = Number(group.num_rows)
+      const batch = { first: (first += count) - count, count, storedBytes: 0, decodedBytes: 0, rowBytes: 0 }
+      for (const { meta_data: chunk, offset_index_length: indexBytes } of group.columns) {
+        if (!names.includes(chunk!.path_in_schema[0]!)) continue
+        const stored = Number(chunk!.total_compressed_size)
+        batch.storedBytes += stored
+        batch.decodedBytes += Number(chunk!.total_uncompressed_size)
+        batch.rowBytes += stored / Math.max(1, Math.min(count, Math.floor((indexBytes ?? 0) / INDEX_BYTES_A_PAGE)))
       }
-      first += rows
+      return batch
+    })
+  }
+
+  async *scan(names: string[], only?: number): AsyncIterable<JsonObject> {
+    for (const [index, { first, count, decodedBytes }] of this.batches(names).entries()) {
+      if (only !== undefined && (only < first || only >= first + count)) continue
+      if (decodedBytes > LIMITS.decodedBytes) {
+        for (let row = 0; row < count; row++) yield await this.readRow(first + row, names)
+        continue
+      }
+      const chunks = this.groups[index]!.columns.map((leaf) => leaf.meta_data!).filter(({ path_in_schema: [name] }) =>
+        names.includes(name!),
+      )
+      const contentOf = await fetchRanges(this.bytes, chunks.map(chunkRange))
+      const leaves = chunks.map((chunk) => ({ chunk, content: contentOf(chunkRange(chunk)), firstRow: 0 }))
+      const columns = [...byColumn(leaves)].map(([name, own]) => ({
+        name,
+        cells: this.cellsOf(name, own, first, count),
+      }))
+      for (let row = 0; row < count; row++)
+        yield Object.fromEntries(columns.map(({ name, cells }) => [name, cells.next().value]))
     }
+  }
+
+  /** A flat column is decoded a page at a time, so that a row group's text is never all in memory. */
+  private *cellsOf(name: string, leaves: LeafPages[], first: number, count: number): Generator<unknown, undefined> {
+    const { chunk, content } = leaves[0]!
+    const pieces = isFlat(this.schema, chunk)
+      ? this.decoding(name, () => decodablePieces(content)).map((piece) => ({
+          ...piece,
+          leaves: [{ chunk, content: piece.content, firstRow: 0 }],
+        }))
+      : [{ leaves, rows: count }]
+    let row = first
+    for (const piece of pieces) {
+      const { compressors, release } = releasable(this.compressors)
+      const cells = this.decoding(name, () =>
+        decodeColumn(this.schema, piece.leaves, [0, piece.rows], { parsers: LAZY_TEXT, compressors }),
+      )
+      for (const [index, cell] of cells.entries()) {
+        const value = this.withText(cell, name, row++)
+        if (index === cells.length - 1) release()
+        yield value
+      }
+    }
+    this.decoding(name, () => {
+      throw new Error('it has fewer values than rows')
+    })
   }
 
   async prefetchRow(row: number, names: string[], maxBytes: number): Promise<void> {

@@ -12,31 +12,62 @@ export interface Content {
   head: Uint8Array
   chunks(): AsyncIterable<Uint8Array>
   read(start: number, end: number): Promise<Uint8Array>
+  /** Ranges in rising order, in as few reads as they allow. */
+  readEach(ranges: [number, number][]): AsyncIterable<Uint8Array>
+  isSeekable: boolean
 }
 
 const HEAD_BYTES = 65_536
 const CHUNK_BYTES = 4_000_000
 const CHUNKS_AHEAD = 2
+const GAP_BYTES = 16_384
 /** Gzip can grow a thousandfold, so it is fed in small pieces. */
 const FED_BYTES = 65_536
 
 export async function contentOf(name: string, bytes: Bytes): Promise<Content> {
   const head = await bytes.read(0, Math.min(bytes.size, HEAD_BYTES))
   const stored = (): AsyncIterable<Uint8Array> => readAhead(bytes, head)
-  if (!isGzip(head))
-    return { name, head, chunks: stored, read: (start, end) => bytes.read(start, Math.min(end, bytes.size)) }
+  if (!isGzip(head)) {
+    const read: Content['read'] = (start, end) => bytes.read(start, Math.min(end, bytes.size))
+    return { name, head, chunks: stored, read, readEach: (ranges) => readRuns(read, ranges), isSeekable: true }
+  }
   const chunks = (): AsyncIterable<Uint8Array> => gunzip(name, stored())
   // A gzip stream has no way in but its start.
-  const read = async (start: number, end: number): Promise<Uint8Array> => {
-    const pieces: Uint8Array[] = []
-    let position = 0
-    for await (const chunk of chunks()) {
-      if (position + chunk.length > start) pieces.push(chunk.subarray(Math.max(0, start - position), end - position))
-      if ((position += chunk.length) >= end) break
-    }
-    return joinBytes(pieces)
+  const readEach: Content['readEach'] = (ranges) => cutOut(chunks(), ranges)
+  const read: Content['read'] = async (start, end) => {
+    for await (const piece of readEach([[start, end]])) return piece
+    return new Uint8Array()
   }
-  return { name, head: await read(0, SNIFFED_BYTES), chunks, read }
+  return { name, head: await read(0, SNIFFED_BYTES), chunks, read, readEach, isSeekable: false }
+}
+
+async function* readRuns(read: Content['read'], ranges: [number, number][]): AsyncIterable<Uint8Array> {
+  for (let first = 0, next = 1; first < ranges.length; first = next++) {
+    const [start] = ranges[first]!
+    while (
+      next < ranges.length &&
+      ranges[next]![0] - ranges[next - 1]![1] < GAP_BYTES &&
+      ranges[next]![1] - start < CHUNK_BYTES
+    )
+      next++
+    const run = await read(start, ranges[next - 1]![1])
+    for (const [from, to] of ranges.slice(first, next)) yield run.subarray(from - start, to - start)
+  }
+}
+
+async function* cutOut(chunks: AsyncIterable<Uint8Array>, ranges: [number, number][]): AsyncIterable<Uint8Array> {
+  const pieces: Uint8Array[] = []
+  let [position, next] = [0, 0]
+  for await (const chunk of chunks) {
+    for (let range = ranges[next]; range && range[0] < position + chunk.length; range = ranges[++next]) {
+      pieces.push(chunk.subarray(Math.max(0, range[0] - position), range[1] - position))
+      if (range[1] > position + chunk.length) break
+      yield joinBytes(pieces.splice(0))
+    }
+    if (next === ranges.length) return
+    position += chunk.length
+  }
+  yield joinBytes(pieces)
 }
 
 export async function readWhole({ name, chunks }: Content): Promise<Uint8Array> {

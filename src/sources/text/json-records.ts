@@ -12,12 +12,14 @@ const FIRST_LINE_BYTES = 8_000_000
 
 /** JSON Lines, a JSON array, or whole objects one after another. Any size, since it holds one record at a time. */
 export class JsonRecords implements Records {
+  readonly isSeekable: boolean
   private readonly content: Content
   /** A document is asked for again straight after the scan. */
   private only: { start: number; record: JsonObject } | undefined
 
   constructor(content: Content) {
     this.content = content
+    this.isSeekable = content.isSeekable
   }
 
   async *scan({ onFault }: ScanOptions): AsyncIterable<{ record: JsonObject; at: Locator }> {
@@ -41,8 +43,8 @@ export class JsonRecords implements Records {
     return recordOf(decodeJson(this.content.name, await this.content.read(start, end)))
   }
 
-  readStored([start, end]: Locator): Promise<Uint8Array> {
-    return this.content.read(start, end)
+  readStored(all: Locator[]): AsyncIterable<Uint8Array> {
+    return this.content.readEach(all)
   }
 
   private async chooseSplitter(): Promise<Splitter> {

@@ -10,6 +10,7 @@ import { CopyButton } from '../../../ui/copy-button.tsx'
 import { IconButton } from '../../../ui/icon-button.tsx'
 import { TroubleCard } from '../../../ui/messages.tsx'
 import { seriesColour } from '../../../ui/series.ts'
+import { LabelLine, TurnLabelButton } from '../labelling/label-parts.tsx'
 import { linkToTurn, SideContext } from '../side.ts'
 import { FoldedText } from '../text/folded-text.tsx'
 import { useUnfolded } from '../text/unfolding.tsx'
@@ -81,6 +82,7 @@ export const TurnCard = memo(function TurnCard({
                 >
                   {figures.filter(Boolean).join(' · ')}
                 </span>
+                <TurnLabelButton turn={turn} />
                 <IconButton
                   icon={Braces}
                   label="Raw turn"
@@ -96,6 +98,7 @@ export const TurnCard = memo(function TurnCard({
             </>
           )}
         </header>
+        {!isPrompt && <LabelLine turn={turn} />}
         {showsRaw && <RawTurn row={row} turn={turn} />}
         {view && <TurnParts row={row} agents={agents} turn={turn} parts={view.parts} only={only} />}
         {error && <TroubleCard trouble={troubleOf(error)} />}

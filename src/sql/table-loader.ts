@@ -1,4 +1,3 @@
-import type { Engine } from '../../engine/engine.ts'
 import {
   addColumnStatement,
   canInsertTogether,
@@ -7,16 +6,31 @@ import {
   dropTableStatement,
   insertStatement,
   slimFileName,
-} from '../../sql/ingest.ts'
-import type { PlannedShard, TablePlan } from '../../reading/tables.ts'
-import type { Overlay } from '../../sql/overlays.ts'
+} from './ingest.ts'
+import type { Relation } from './where.ts'
+import type { Overlay } from './overlays.ts'
+
+interface Executor {
+  execute(statements: string[], files: [name: string, content: Uint8Array][]): Promise<void>
+}
+
+interface PlannedShard {
+  file: number
+  slim: Pick<Relation, 'columns'> & { parquet: Uint8Array; rowCount: number }
+  constants: [name: string, value: string][]
+  aliases: [name: string, source: string][]
+}
+
+interface TablePlan extends Relation {
+  shards: PlannedShard[]
+}
 
 /** Keeps DuckDB's tables equal to a plan, copying in only the shards that are new. */
 export class TableLoader {
-  private readonly engine: Pick<Engine, 'execute'>
+  private readonly engine: Executor
   private loaded = new Map<string, { definition: string; shapes: Map<number, string> }>()
 
-  constructor(engine: Pick<Engine, 'execute'>) {
+  constructor(engine: Executor) {
     this.engine = engine
   }
 

@@ -1,17 +1,13 @@
 import 'fake-indexeddb/auto'
 import { expect, test, vi } from 'vitest'
-import { SlimCache } from './slim-cache.ts'
+import { Cache } from './cache.ts'
 
-const entry = (bytes) => ({
-  version: { size: 1 },
-  recipe: '',
-  slim: { parquet: new Uint8Array(bytes), ids: [], preview: [], columns: [] },
-})
+const entry = (bytes) => ({ bytes })
 
 test('the least recently used copies make room, and one that could never fit evicts nothing', async () => {
   let now = 0
   vi.spyOn(Date, 'now').mockImplementation(() => ++now)
-  const cache = new SlimCache(1000)
+  const cache = new Cache(1000)
   await cache.put(new Map([['a', entry(400)]]))
   await cache.put(new Map([['b', entry(400)]]))
   await cache.get('a')

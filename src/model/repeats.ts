@@ -1,15 +1,13 @@
-import { nextTask } from '../../lib/next-task.ts'
-import type { Submission } from '../../model/episode.ts'
-import { essenceOf } from '../../model/history.ts'
+import { nextTask } from '../lib/next-task.ts'
+import type { Submission } from './episode.ts'
+import { essenceOf } from './history.ts'
 
-const SLICE_MS = 15
-
-/** For each submission, the same agent's first with that program, or -1. It pauses often, for the turns on screen. */
-export async function findRepeats(submissions: Submission[]): Promise<Int32Array> {
+/** For each submission, the same agent's first with that program, or -1. It pauses after each slice of time. */
+export async function findRepeats(submissions: Submission[], sliceMs = Infinity): Promise<Int32Array> {
   const repeatOf = new Int32Array(submissions.length).fill(-1)
   const firstByAgent = new Map<number | undefined, Map<string, number>>()
   const latest = new Map<number | undefined, { code: string; essence: string }>()
-  let sliceEnd = 0
+  let sliceEnd = performance.now() + sliceMs
   for (const [index, { agent, code, isAutomatic }] of submissions.entries()) {
     if (!code || isAutomatic) continue
     const seen = firstByAgent.get(agent) ?? new Map<string, number>()
@@ -22,7 +20,7 @@ export async function findRepeats(submissions: Submission[]): Promise<Int32Array
     else seen.set(essence, index)
     if (performance.now() < sliceEnd) continue
     await nextTask()
-    sliceEnd = performance.now() + SLICE_MS
+    sliceEnd = performance.now() + sliceMs
   }
   return repeatOf
 }

@@ -1,16 +1,12 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb'
-import type { FileVersion } from '../../sources/byte-source.ts'
-import type { IndexedSlim } from '../../reading/slim.ts'
 
-export interface CachedSlim {
-  version: FileVersion
-  /** Names the code that made it. Another release reads the file again. */
-  recipe: string
-  slim: IndexedSlim
+export interface Cached {
+  /** Roughly. */
+  bytes: number
 }
 
 interface Schema extends DBSchema {
-  slims: { key: string; value: CachedSlim }
+  entries: { key: string; value: Cached }
   /** Apart from the copies, so that eviction needn't load them. */
   usage: { key: string; value: { key: string; bytes: number; usedAt: number } }
 }
@@ -18,8 +14,8 @@ interface Schema extends DBSchema {
 export const CACHE_BYTES = 200_000_000
 const OPEN_PATIENCE_MS = 1500
 
-/** Slim copies in IndexedDB, the least recently used going first. Where storage is refused or full, it holds nothing. */
-export class SlimCache {
+/** Slim copies and scans' results in IndexedDB, the least recently used going first. Where storage is refused or full, it holds nothing. */
+export class Cache<T extends Cached> {
   private readonly capacity: number
   private database: Promise<IDBPDatabase<Schema> | undefined> | undefined
 
@@ -27,22 +23,22 @@ export class SlimCache {
     this.capacity = capacity
   }
 
-  get(key: string): Promise<CachedSlim | undefined> {
+  get(key: string): Promise<T | undefined> {
     return this.use(async (database) => {
-      const [cached, usage] = await Promise.all([database.get('slims', key), database.get('usage', key)])
+      const [cached, usage] = await Promise.all([database.get('entries', key), database.get('usage', key)])
       if (usage) database.put('usage', { ...usage, usedAt: Date.now() }).catch(() => {})
-      return cached
+      return cached as T | undefined
     })
   }
 
-  async put(copies: Map<string, CachedSlim>): Promise<void> {
+  async put(copies: Map<string, T>): Promise<void> {
     const fresh = [...copies]
-      .map(([key, copy]) => ({ key, bytes: sizeOf(copy), usedAt: Date.now() }))
+      .map(([key, copy]) => ({ key, bytes: copy.bytes, usedAt: Date.now() }))
       .filter(({ bytes }) => bytes <= this.capacity)
     if (fresh.length === 0) return
     await this.use(async (database) => {
-      const transaction = database.transaction(['slims', 'usage'], 'readwrite', { durability: 'relaxed' })
-      const [slims, usage] = [transaction.objectStore('slims'), transaction.objectStore('usage')]
+      const transaction = database.transaction(['entries', 'usage'], 'readwrite', { durability: 'relaxed' })
+      const [entries, usage] = [transaction.objectStore('entries'), transaction.objectStore('usage')]
       const store = async (): Promise<unknown> => {
         const older = (await usage.getAll())
           .filter(({ key }) => !copies.has(key))
@@ -50,13 +46,17 @@ export class SlimCache {
         let total = 0
         return Promise.all(
           [...fresh, ...older].flatMap((entry): Promise<unknown>[] => {
-            if ((total += entry.bytes) > this.capacity) return [slims.delete(entry.key), usage.delete(entry.key)]
-            return copies.has(entry.key) ? [slims.put(copies.get(entry.key)!, entry.key), usage.put(entry)] : []
+            if ((total += entry.bytes) > this.capacity) return [entries.delete(entry.key), usage.delete(entry.key)]
+            return copies.has(entry.key) ? [entries.put(copies.get(entry.key)!, entry.key), usage.put(entry)] : []
           }),
         )
       }
       await Promise.all([store(), transaction.done])
     })
+  }
+
+  async keys(): Promise<Set<string>> {
+    return new Set(await this.use((database) => database.getAllKeys('usage')))
   }
 
   /** Undefined where the browser refuses storage. */
@@ -65,10 +65,10 @@ export class SlimCache {
   }
 
   async clear(): Promise<void> {
-    await this.use((database) => Promise.all([database.clear('slims'), database.clear('usage')]))
+    await this.use((database) => Promise.all([database.clear('entries'), database.clear('usage')]))
   }
 
-  private async use<T>(work: (database: IDBPDatabase<Schema>) => Promise<T>): Promise<T | undefined> {
+  private async use<R>(work: (database: IDBPDatabase<Schema>) => Promise<R>): Promise<R | undefined> {
     try {
       const database = await (this.database ??= open())
       return database && (await work(database))
@@ -81,7 +81,7 @@ export class SlimCache {
 async function open(): Promise<IDBPDatabase<Schema> | undefined> {
   const opening = openDB<Schema>('rollscope.cache', 1, {
     upgrade(database) {
-      database.createObjectStore('slims')
+      database.createObjectStore('entries')
       database.createObjectStore('usage', { keyPath: 'key' })
     },
     blocking: () => void opening.then((database) => database.close()),
@@ -91,14 +91,4 @@ async function open(): Promise<IDBPDatabase<Schema> | undefined> {
     opening,
     new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), OPEN_PATIENCE_MS)),
   ])
-}
-
-function sizeOf({ slim: { parquet, ids, preview, columns, records } }: CachedSlim): number {
-  return (
-    parquet.length +
-    (records?.locators.byteLength ?? 0) +
-    ids.join('').length +
-    preview.join().length +
-    JSON.stringify(columns).length
-  )
 }

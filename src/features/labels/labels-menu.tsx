@@ -1,0 +1,124 @@
+import { FileDown, FileUp, Link2, Tags } from 'lucide-react'
+import { useRef, useState, type ChangeEvent, type ReactNode } from 'react'
+import { useDataset } from '../../data/dataset/dataset-store.ts'
+import { loadLabels, useLabelStore } from '../../data/labels/label-store.ts'
+import { mergeIn, useRowLabels } from '../../data/labels/row-labels.ts'
+import { formatCount, plural } from '../../lib/format.ts'
+import { sentencesOf, troubleOf } from '../../lib/user-error.ts'
+import type { Label } from '../../model/labels.ts'
+import { download } from '../../ui/download.ts'
+import { IconButton } from '../../ui/icon-button.tsx'
+import { Notice } from '../../ui/messages.tsx'
+import { Popover } from '../../ui/popover.tsx'
+
+const FAULTS_SHOWN = 5
+
+async function exportLabels(name: string, labels: Label[]): Promise<void> {
+  const { labelLines } = await import('../../data/labels/label-file.ts')
+  download(`${name}.jsonl`, new Blob([labelLines(labels)], { type: 'application/jsonl' }))
+}
+
+export function LabelsMenu(): ReactNode {
+  const isReady = useRowLabels((state) => state.isReady)
+  return (
+    isReady && (
+      <Popover
+        label="Labels"
+        align="end"
+        trigger={<IconButton className="outlined wide-only" icon={Tags} label="Labels" />}
+      >
+        {() => <LabelOptions />}
+      </Popover>
+    )
+  )
+}
+
+function LabelOptions(): ReactNode {
+  const { own, offered, byRow } = useRowLabels()
+  const all = useLabelStore((state) => state.labels)
+  const title = useDataset((dataset) => dataset.title)
+  const input = useRef<HTMLInputElement>(null)
+  const [report, setReport] = useState<string[]>([])
+  const unattached = own.length - new Set([...byRow.values()].flat()).size
+  const importFile = async ({ target }: ChangeEvent<HTMLInputElement>): Promise<void> => {
+    const [file] = target.files!
+    if (!file) return
+    try {
+      const { parseLabels } = await import('../../data/labels/label-file.ts')
+      const { labels, faults } = parseLabels(file.name, new Uint8Array(await file.arrayBuffer()))
+      await mergeIn(labels)
+      const rest = faults.length - FAULTS_SHOWN
+      setReport([
+        `Merged in ${plural(labels.length, 'label')}.`,
+        ...faults.slice(0, FAULTS_SHOWN),
+        ...(rest > 0 ? [`${plural(rest, 'more line')} could not be read.`] : []),
+      ])
+    } catch (error) {
+      setReport([sentencesOf(troubleOf(error))])
+    }
+    target.value = ''
+  }
+  return (
+    <>
+      <h3>{plural(own.length, 'label')} on this dataset</h3>
+      <p className="list-note muted">
+        {unattached > 0 && `For ${formatCount(unattached)}, the episode isn't among those open, or has changed. `}
+        They are kept in this browser alone: export them to share or back them up. Press e to star an episode, and Shift
+        E to tag it.
+      </p>
+      <div>
+        <button
+          className="option"
+          disabled={own.length === 0}
+          onClick={() => void exportLabels(`${title}-labels`, own)}
+        >
+          <FileDown /> Export labels
+        </button>
+        {all.size > own.length && (
+          <button className="option" onClick={() => void exportLabels('labels', [...all.values()])}>
+            <FileDown /> Export all datasets' ({formatCount(all.size)})
+          </button>
+        )}
+        <button className="option" onClick={() => input.current!.click()}>
+          <FileUp /> Import labels…
+        </button>
+        {offered.length > 0 && (
+          <button
+            className="option"
+            title="They were made on another dataset, for ids that this one has too."
+            onClick={() => void mergeIn(offered)}
+          >
+            <Link2 /> Copy {plural(offered.length, 'label')} with these ids here
+          </button>
+        )}
+        <input ref={input} type="file" hidden aria-label="Label file" onChange={importFile} />
+      </div>
+      <div role="status">
+        {report.map((line, index) => (
+          <p key={index} className="list-note">
+            {line}
+          </p>
+        ))}
+      </div>
+    </>
+  )
+}
+
+export function UnsavedLabels(): ReactNode {
+  const { failure, labels } = useLabelStore()
+  return (
+    failure !== undefined && (
+      <Notice
+        action={
+          <span className="group">
+            <button onClick={() => void loadLabels()}>Retry</button>
+            <button onClick={() => void exportLabels('labels', [...labels.values()])}>Export labels</button>
+          </span>
+        }
+      >
+        <strong>Your latest labels were not saved ({failure || 'the browser refused'}).</strong> They last until this
+        tab closes. Allow or free the browser's storage and retry, or export them.
+      </Notice>
+    )
+  )
+}

@@ -1,0 +1,51 @@
+import { Star, Tag } from 'lucide-react'
+import type { ReactNode } from 'react'
+import { PROMPT } from '../../../model/outline.ts'
+import { IconButton } from '../../../ui/icon-button.tsx'
+import { useLabelling } from './labelling.ts'
+
+export function EpisodeLabelButtons(): ReactNode {
+  const labelling = useLabelling()
+  const star = labelling?.marksOn(PROMPT).star ?? false
+  return (
+    <span className="group label-buttons">
+      <IconButton
+        icon={Star}
+        label="Star the episode"
+        className={star ? 'starred' : undefined}
+        aria-pressed={star}
+        disabled={!labelling}
+        onClick={() => labelling!.edit(PROMPT, () => ({ star: !star }))}
+      />
+      <IconButton
+        icon={Tag}
+        label="Label the episode"
+        disabled={!labelling}
+        onClick={() => labelling!.openEditor(PROMPT)}
+      />
+    </span>
+  )
+}
+
+export function TurnLabelButton({ turn }: { turn: number }): ReactNode {
+  const labelling = useLabelling()
+  return labelling && <IconButton icon={Tag} label="Label this turn" onClick={() => labelling.openEditor(turn)} />
+}
+
+/** The episode's own star is its button. */
+export function LabelLine({ turn }: { turn: number }): ReactNode {
+  const { star, tags = [], note } = useLabelling()?.marksOn(turn) ?? {}
+  const showsStar = star && turn !== PROMPT
+  if (!showsStar && tags.length === 0 && !note) return null
+  return (
+    <p className="label-line">
+      {showsStar && <Star className="starred" role="img" aria-label="Starred" />}
+      {tags.map((tag) => (
+        <span key={tag} className="badge accent">
+          {tag}
+        </span>
+      ))}
+      <span>{note}</span>
+    </p>
+  )
+}

@@ -1,0 +1,68 @@
+import { useMemo, useState, type ReactNode } from 'react'
+import { useLabelStore } from '../../../data/labels/label-store.ts'
+import { editRow, isOn, labelsOn, useRowLabels, type TurnName } from '../../../data/labels/row-labels.ts'
+import { troubleOf, type Trouble } from '../../../lib/user-error.ts'
+import { mergeMarks, NO_MARKS } from '../../../model/labels.ts'
+import { PROMPT, type Outline } from '../../../model/outline.ts'
+import { resolvePointer } from '../../../model/position.ts'
+import { currentLink } from '../../../state/link-store.ts'
+import { useShortcut } from '../../../state/shortcuts.ts'
+import { Dialog } from '../../../ui/dialog.tsx'
+import { TroubleCard } from '../../../ui/messages.tsx'
+import { LabelEditor } from './label-editor.tsx'
+import { LabellingContext, type Labelling } from './labelling.ts'
+import './labels.css'
+
+export function LabellingProvider({
+  rowKey,
+  outline,
+  children,
+}: {
+  rowKey: number | undefined
+  outline: Outline | undefined
+  children: ReactNode
+}): ReactNode {
+  const all = useLabelStore((state) => state.labels)
+  const { isReady, byRow } = useRowLabels()
+  const [edited, setEdited] = useState<number>()
+  const [trouble, setTrouble] = useState<Trouble>()
+  const labelling = useMemo((): Labelling | undefined => {
+    if (!isReady || !outline || rowKey === undefined) return undefined
+    const { agents, turns, id } = outline
+    const labels = labelsOn(rowKey, all, byRow)
+    const nameOf = (turn: number): TurnName =>
+      turn === PROMPT ? {} : { agent: agents[turns.agent[turn]!]!.name, turn: turns.number[turn] }
+    return {
+      labels,
+      marksOn: (turn) => labels.filter(isOn(nameOf(turn))).reduce(mergeMarks, NO_MARKS),
+      edit: (turn, change) =>
+        void editRow(rowKey, id, nameOf(turn), change).catch((error: unknown) => setTrouble(troubleOf(error))),
+      openEditor: setEdited,
+    }
+  }, [isReady, outline, rowKey, all, byRow])
+
+  const toggleStar = (turn: number): void => {
+    const star = !labelling!.marksOn(turn).star
+    labelling!.edit(turn, () => ({ star }))
+  }
+  const currentTurn = (): number =>
+    resolvePointer(outline!, currentLink()).turn ?? Math.min(0, outline!.turns.count - 1)
+  const isEnabled = labelling !== undefined
+  useShortcut('starEpisode', () => toggleStar(PROMPT), isEnabled)
+  useShortcut('labelEpisode', () => setEdited(PROMPT), isEnabled)
+  useShortcut('starTurn', () => toggleStar(currentTurn()), isEnabled)
+  useShortcut('labelTurn', () => setEdited(currentTurn()), isEnabled)
+  return (
+    <LabellingContext value={labelling}>
+      {children}
+      {labelling && edited !== undefined && (
+        <LabelEditor outline={outline!} turn={edited} labelling={labelling} onClose={() => setEdited(undefined)} />
+      )}
+      {trouble && (
+        <Dialog title="The label was not saved" onClose={() => setTrouble(undefined)}>
+          <TroubleCard trouble={trouble} />
+        </Dialog>
+      )}
+    </LabellingContext>
+  )
+}

@@ -1,0 +1,18 @@
+import { createContext, use } from 'react'
+import type { Edit } from '../../../data/labels/label-store.ts'
+import type { Label, Marks } from '../../../model/labels.ts'
+
+/** The open episode's labels. A turn is given by its index, and `PROMPT` stands for the whole episode. */
+export interface Labelling {
+  labels: Label[]
+  marksOn(turn: number): Marks
+  edit(turn: number, change: Edit[1]): void
+  openEditor(turn: number): void
+}
+
+export const LabellingContext = createContext<Labelling | undefined>(undefined)
+
+/** Undefined until the dataset is all there, and side by side. */
+export function useLabelling(): Labelling | undefined {
+  return use(LabellingContext)
+}

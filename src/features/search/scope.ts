@@ -1,0 +1,15 @@
+import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
+import { useKeys } from '../../data/queries/keys.ts'
+import { orderQuery } from '../../sql/rows.ts'
+import { useLink, useSelection } from '../../state/link-store.ts'
+
+const EVERYTHING = { filters: [], text: '' }
+
+/** The keys of the episodes to scan. Undefined until the dataset is all there. */
+export function useScope(table: Table, isAll?: boolean): number[] | undefined {
+  const selection = useSelection()
+  const searchesAll = useLink((link) => link.searchesAll)
+  const isSettled = useDataset((dataset) => dataset.phase === 'settled')
+  const { data } = useKeys(table, orderQuery(table, (isAll ?? searchesAll) ? EVERYTHING : selection, undefined))
+  return isSettled ? data : undefined
+}

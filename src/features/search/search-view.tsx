@@ -1,0 +1,147 @@
+import { CaseSensitive, Regex } from 'lucide-react'
+import { useQuery } from '@tanstack/react-query'
+import { useMemo, type KeyboardEvent, type ReactNode } from 'react'
+import type { Table } from '../../data/dataset/dataset-store.ts'
+import { isUnderWay } from '../../data/scan/scan.ts'
+import { resultsOf, search, searchScan, useSearch } from '../../data/scan/searches.ts'
+import { costOf, ScanFailures, ScanProgress } from '../../figures/scan-progress.tsx'
+import { formatBytes, formatCount } from '../../lib/format.ts'
+import { sampleOf } from '../../lib/sample.ts'
+import { FIELDS, type FindQuery } from '../../model/find.ts'
+import { amend, navigate, useLink, useSelection } from '../../state/link-store.ts'
+import { IconButton } from '../../ui/icon-button.tsx'
+import { Empty, TroubleCard } from '../../ui/messages.tsx'
+import { Hits } from './hits.tsx'
+import { MeasuresCard } from './measures-card.tsx'
+import { useScope } from './scope.ts'
+import './search.css'
+
+const SAMPLE_SIZE = 100
+
+export default function SearchView({ table, filters }: { table: Table; filters: ReactNode }): ReactNode {
+  if (table.format === undefined)
+    return <Empty title="This table holds no episodes to search. Filter by text looks in its columns." />
+  return <EpisodeSearch table={table} filters={filters} />
+}
+
+function EpisodeSearch({ table, filters }: { table: Table; filters: ReactNode }): ReactNode {
+  const query = useLink((link) => link.find)
+  const searchesAll = useLink((link) => link.searchesAll)
+  const selection = useSelection()
+  const keys = useScope(table)
+  const { latest, revision, trouble } = useSearch()
+  const isBusy = searchScan.useState(isUnderWay)
+  const results = resultsOf(query)
+  const { isSuccess: isRestored } = useQuery({
+    queryKey: ['restore', table.serial, table.shards.length, query],
+    queryFn: () => results.restore(table).then(() => true),
+  })
+  const sample = useMemo(() => keys && sampleOf(keys, SAMPLE_SIZE), [keys])
+  const [plan, samplePlan] = useMemo(
+    () => [keys, sample].map((own) => own && results.plan(table, own)),
+    // oxlint-disable-next-line exhaustive-deps -- `results` grows in place
+    [keys, sample, results, table, isRestored, isBusy || revision],
+  )
+  const canStart = query.text !== '' && keys !== undefined && keys.length > 0 && !isBusy
+  const start = (): void => void (canStart && search(table, query, keys))
+  const setQuery = (change: Partial<FindQuery>): void => amend({ find: { ...query, ...change } })
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
+    event.preventDefault()
+    start()
+  }
+
+  return (
+    <div className="pane">
+      <div className="toolbar">
+        {filters}
+        {(selection.filters.length > 0 || selection.text !== '') && (
+          <select
+            aria-label="Episodes to read"
+            value={searchesAll ? 'all' : ''}
+            onChange={({ target }) => navigate({ searchesAll: target.value === 'all' })}
+          >
+            <option value="">Read the filtered episodes</option>
+            <option value="all">Read all episodes</option>
+          </select>
+        )}
+      </div>
+      <div className="search">
+        <section className="pane" aria-label="Search">
+          <div className="search-form">
+            <div className="search-box">
+              <textarea
+                className="mono"
+                aria-label="Text to search for"
+                placeholder="Text or regex to find in the traces"
+                rows={Math.min(5, query.text.split('\n').length)}
+                spellCheck={false}
+                autoFocus
+                value={query.text}
+                onChange={({ target }) => setQuery({ text: target.value })}
+                onKeyDown={onKeyDown}
+              />
+              <IconButton
+                icon={CaseSensitive}
+                label="Match case"
+                aria-pressed={query.matchesCase}
+                onClick={() => setQuery({ matchesCase: !query.matchesCase })}
+              />
+              <IconButton
+                icon={Regex}
+                label="Regex"
+                aria-pressed={query.isRegex}
+                onClick={() => setQuery({ isRegex: !query.isRegex })}
+              />
+              <select
+                aria-label="Field to search"
+                value={query.field ?? ''}
+                onChange={({ target }) => setQuery({ field: FIELDS.find((field) => field === target.value) })}
+              >
+                <option value="">all fields</option>
+                {FIELDS.map((field) => (
+                  <option key={field}>{field}</option>
+                ))}
+              </select>
+              <button className="primary" disabled={!canStart} onClick={start}>
+                Search
+              </button>
+            </div>
+            {isBusy ? (
+              <ScanProgress scan={searchScan} />
+            ) : (
+              <p className="muted search-cost" data-testid="search-cost">
+                {!plan
+                  ? 'Waiting for the dataset…'
+                  : plan.episodes > 0
+                    ? `It will read ${costOf(plan)}.`
+                    : keys!.length > 0
+                      ? 'Every episode has been read for this.'
+                      : 'No episode passes the filters.'}{' '}
+                {plan && plan.episodes > 1.5 * SAMPLE_SIZE && (
+                  <button
+                    className="link"
+                    disabled={!canStart}
+                    onClick={() => void search(table, query, sample!, keys!.length)}
+                  >
+                    Estimate from {formatCount(SAMPLE_SIZE)} at random ({formatBytes(samplePlan!.storedBytes)})
+                  </button>
+                )}
+              </p>
+            )}
+            {trouble && <TroubleCard trouble={trouble} />}
+          </div>
+          <ScanFailures scan={searchScan} />
+          {latest ? (
+            <Hits table={table} latest={latest} revision={revision} />
+          ) : (
+            <Empty title="A search becomes a column, to filter on and to chart by RL step. Shift+Enter adds a line break." />
+          )}
+        </section>
+        <aside aria-label="Behaviour measures">
+          <MeasuresCard table={table} keys={keys} isDetailed />
+        </aside>
+      </div>
+    </div>
+  )
+}

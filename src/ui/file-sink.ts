@@ -1,0 +1,32 @@
+import { download } from './download.ts'
+
+declare global {
+  interface Window {
+    showSaveFilePicker?(options: { suggestedName: string }): Promise<FileSystemFileHandle>
+  }
+}
+
+export interface FileSink {
+  write(piece: Blob): unknown
+  close(): unknown
+  abort(): unknown
+}
+
+/** Under this, an ordinary download spares the user a question. */
+const ASKED_FROM_BYTES = 100_000_000
+
+/** Writes straight into a file where the browser can. Elsewhere the pieces wait in its own store, and are downloaded. Undefined if the user declines. */
+export async function openSink(name: string, expectedBytes: number): Promise<FileSink | undefined> {
+  if (expectedBytes < ASKED_FROM_BYTES || !window.showSaveFilePicker) {
+    const pieces: Blob[] = []
+    return {
+      write: (piece) => pieces.push(piece),
+      close: () => download(name, new Blob(pieces.splice(0))),
+      abort: () => pieces.splice(0),
+    }
+  }
+  const handle = await window.showSaveFilePicker({ suggestedName: name }).catch((error: unknown) => {
+    if (!(error instanceof DOMException && error.name === 'AbortError')) throw error
+  })
+  return handle ? handle.createWritable() : undefined
+}
