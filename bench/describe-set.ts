@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { asyncBufferFromFile, parquetReadObjects } from 'hyparquet'
+import { asyncBufferFromFile, parquetMetadataAsync, parquetReadObjects } from 'hyparquet'
 import { compressors } from 'hyparquet-compressors'
 import { filesInFolder } from '../testing/data-server.ts'
 import type { BenchSet } from './data/generate.ts'
@@ -32,4 +32,14 @@ export async function describeSet(folder: string, idColumn = 'id'): Promise<Benc
     ordinary: middle[Math.floor(middle.length / 2)]!,
     largest: all.reduce((longest, episode) => (episode.turns > longest.turns ? episode : longest)),
   }
+}
+
+/** The `trace` column's size, uncompressed. */
+export async function traceBytes(folder: string): Promise<number> {
+  const footers = await Promise.all(
+    episodeShards(folder).map(async (path) => parquetMetadataAsync(await asyncBufferFromFile(join(folder, path)))),
+  )
+  return footers
+    .flatMap(({ row_groups: groups }) => groups.flatMap(({ columns }) => columns.map((column) => column.meta_data!)))
+    .reduce((sum, chunk) => sum + (chunk.path_in_schema[0] === 'trace' ? Number(chunk.total_uncompressed_size) : 0), 0)
 }

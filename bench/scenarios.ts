@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { formatCount } from '../src/lib/format.ts'
 import type { BenchSet } from './data/generate.ts'
+import { traceBytes } from './describe-set.ts'
 import { Visit, type Sight } from './visit.ts'
 
 /** Figures by name. Each name ends with its unit. */
@@ -26,6 +27,7 @@ export interface Scenario {
 
 const A_ROW: Sight = { selector: 'a[role=row]' }
 const QUIET_MS = 1500
+const SCAN_PATIENCE_MS = 600_000
 
 const linkTo = ({ site, src }: Stage, more = ''): string => `${site}#/?src=${src}${more}`
 const wholeTable = ({ set }: Stage): Sight => ({
@@ -219,6 +221,36 @@ const largestExplained: Scenario = {
     }),
 }
 
+function scan(kind: 'search' | 'measures', isLocal: boolean): Scenario {
+  return {
+    ours: (stage) =>
+      Visit.with(async (visit) => {
+        const { page } = visit
+        await visit.load(isLocal ? stage.site : linkTo(stage), { selector: '[data-phase=settled]' })
+        if (isLocal) {
+          await page.getByRole('button', { name: 'Open…' }).click()
+          await visit.respond(() => page.getByLabel('Folder').setInputFiles(stage.set.folder), wholeTable(stage))
+        }
+        await page.getByRole('link', { name: 'Search' }).click()
+        await page.getByLabel('Text to search for').fill('cat /judge/testdata')
+        await page.waitForTimeout(QUIET_MS)
+        await Promise.all([stage.megabytesSent(), visit.forgetLongTasks()])
+        const time = await visit.respond(
+          () => page.getByRole('button', { name: kind === 'search' ? /^Search$/ : /^Scan/ }).click(),
+          kind === 'search' ? { selector: '.search .toolbar .button' } : { selector: '.measures dt a' },
+          SCAN_PATIENCE_MS,
+        )
+        return {
+          'time, s': time / 1000,
+          'traces, MB/s': (await traceBytes(stage.set.folder)) / time / 1000,
+          ...(!isLocal && { 'link, Mbit/s': (8000 * (await stage.megabytesSent())) / time }),
+          ...(await longestTask(visit)),
+          'peak, MB': (await visit.memory()).peak,
+        }
+      }),
+  }
+}
+
 const firstScreen: Scenario = {
   ours: (stage) =>
     Visit.with(async (visit) => {
@@ -247,5 +279,8 @@ export const SCENARIOS: [name: string, set: SetName, scenario: Scenario][] = [
   ['sort-filter-tenfold', 'tenfold', sortAndFilter],
   ['largest-in-use', 'full', largestInUse],
   ['largest-explained', 'full', largestExplained],
+  ['search', 'full', scan('search', true)],
+  ['search-link', 'noIndex', scan('search', false)],
+  ['measures', 'noIndex', scan('measures', true)],
   ['first-screen', 'full', firstScreen],
 ]

@@ -73,15 +73,22 @@ export class Visit {
   }
 
   /** From the last input event of `act` until the sight. */
-  async respond(act: () => Promise<unknown>, sight: Sight): Promise<number> {
+  async respond(act: () => Promise<unknown>, sight: Sight, patience?: number): Promise<number> {
     await this.page.evaluate((wanted) => void (window.sightings = { next: window.watchFor(wanted) }), sight)
     await act()
-    return this.patiently(this.page.evaluate(async () => (await window.sightings.next!) - window.lastInputAt))
+    return this.patiently(
+      this.page.evaluate(async () => (await window.sightings.next!) - window.lastInputAt),
+      patience,
+    )
   }
 
   /** The browser reports only tasks over 50 ms, so 0 means none was. */
   longestTask(): Promise<number> {
     return this.page.evaluate(() => window.longestTask)
+  }
+
+  async forgetLongTasks(): Promise<void> {
+    await this.page.evaluate(() => (window.longestTask = 0))
   }
 
   /** Resident megabytes of the page's process, which holds its workers too. Needs Linux's /proc. */
@@ -96,9 +103,9 @@ export class Visit {
     return { now: largest('VmRSS'), peak: largest('VmHWM') }
   }
 
-  private patiently<T>(seen: Promise<T>): Promise<T> {
+  private patiently<T>(seen: Promise<T>, patience = PATIENCE_MS): Promise<T> {
     const timeout = new Promise<never>((_, reject) =>
-      setTimeout(() => reject(new Error('The page never showed it.')), PATIENCE_MS).unref(),
+      setTimeout(() => reject(new Error('The page never showed it.')), patience).unref(),
     )
     return Promise.race([seen, timeout])
   }

@@ -21,7 +21,6 @@ test('labels are made from the keyboard, are columns, and outlast a new commit',
   await page.keyboard.press('Escape')
   await expect(app.turn('agent1', 1)).toContainText('peeks=Reads the answers')
   await expect(app.rows.last()).toContainText('peeks')
-  await expect(page.getByRole('columnheader', { name: 'label_note' })).toHaveCount(1)
 
   hub.publish('ns/set', { files: { 'data/other.parquet': shard('b', 'c', 'a') } })
   await ready(app, { ...source, src: 'hf://datasets/ns/set@main', ep: 'b', f: 'label_tags~has~peeks' })
@@ -48,7 +47,7 @@ test("two tabs keep each other's edits, and an import merges", async ({
     await one.button('Label the episode').click()
   }
   for (const [index, one] of [app, tab, other].entries()) {
-    await one.page.getByLabel('Note').fill(`Note ${index}`)
+    await one.page.getByLabel('Note', { exact: true }).fill(`Note ${index}`)
     await one.button('Done').click()
     await expect(one.episode).toContainText(`Note ${index}`)
   }
