@@ -37,6 +37,8 @@ export interface RowIndex {
 export interface IndexedSlim extends Slim, RowIndex {}
 
 const PREVIEW_ROWS = 60
+const ENCODING_BLOCK_BYTES = 65_536
+const encoder = new TextEncoder()
 const RECORD_BATCH_BYTES = 24_000_000
 const PARQUET_TYPES = {
   text: 'STRING',
@@ -58,7 +60,7 @@ export function slimOfLight(
   const decodedBytes = table.fields.reduce((sum, field) => sum + field.decodedBytes, 0)
   const columnData: ColumnSource[] = [
     { name: ROW_COLUMN, type: 'INT32', encoding: 'PLAIN', data: rows },
-    { name: ID_COLUMN, type: 'STRING', encoding: 'PLAIN', data: ids },
+    { name: ID_COLUMN, type: 'STRING', encoding: 'PLAIN', data: encodedTogether(ids) },
     ...columns.map(columnSource),
   ]
   return {
@@ -102,19 +104,35 @@ export function columnSource({ name, kind, values }: LightColumn): ColumnSource 
     type: PARQUET_TYPES[kind],
     // Saying so spares the writer a costly trial of each encoding.
     encoding: kind === 'text' ? 'RLE_DICTIONARY' : 'PLAIN',
-    data: kind === 'integer' ? values.map((value) => (value === null ? null : BigInt(value as number))) : values,
+    data:
+      kind === 'text'
+        ? encodedTogether(values as (string | null)[])
+        : kind === 'integer'
+          ? values.map((value) => (value === null ? null : BigInt(value as number)))
+          : values,
   }
 }
 
+/** Left to the writer, each string gets a buffer of its own, which takes longer than all the rest of its work. */
+function encodedTogether(texts: (string | null)[]): (Uint8Array | null)[] {
+  const encoded = new Map<string | null, Uint8Array | null>([[null, null]])
+  let free = new Uint8Array()
+  return texts.map((text) => {
+    if (text !== null && !encoded.has(text)) {
+      const mostBytes = 3 * text.length
+      if (free.length < mostBytes) free = new Uint8Array(Math.max(mostBytes, ENCODING_BLOCK_BYTES))
+      const { written } = encoder.encodeInto(text, free)
+      encoded.set(text, free.subarray(0, written))
+      free = free.subarray(written)
+    }
+    return encoded.get(text) as Uint8Array | null
+  })
+}
+
 function describe({ name, kind, values }: LightColumn): Column {
-  const present = values.filter((value) => value !== null)
-  const isNumber = (value: unknown): boolean => /^-?\d+(\.\d+)?$/.test(value as string)
-  return {
-    name,
-    kind,
-    empty: present.length === 0,
-    numeric: kind === 'text' && present.length > 0 && present.every(isNumber),
-  }
+  const empty = values.every((value) => value === null)
+  const mayBeNumber = (value: unknown): boolean => value === null || /^-?\d+(\.\d+)?$/.test(value as string)
+  return { name, kind, empty, numeric: kind === 'text' && !empty && values.every(mayBeNumber) }
 }
 
 function previewCell(value: unknown): Cell {

@@ -88,10 +88,12 @@ function derivedColumns(stored: LightColumn[], rowCount: number): LightColumn[] 
     stored.find((column) => column.name === name)?.values ?? Array<null>(rowCount).fill(null)
   const players = valuesOf('player')
   const turns = valuesOf('n_turns')
+  const harnesses = valuesOf('harness')
+  const shortNames = new Map([...new Set(harnesses)].map((harness) => [harness, shortHarness(harness)]))
   return [
     inferColumn(
       'config',
-      valuesOf('harness').map((harness, row) => configOf(harness, players[row])),
+      harnesses.map((harness, row) => configOf(shortNames.get(harness), players[row])),
     ),
     inferColumn('split', valuesOf('variant')),
     {
@@ -112,11 +114,15 @@ function derivedColumns(stored: LightColumn[], rowCount: number): LightColumn[] 
   ]
 }
 
-function configOf(harness: unknown, player: unknown): string {
-  const short = asText(harness)
+function shortHarness(harness: unknown): string | undefined {
+  return asText(harness)
     ?.replace(/^mini-swe-agent-(\d+).*/, 'msa$1')
     .replace(/^terminus-(\d+)$/, 'terminus$1')
-  return [short, asText(player)].filter(Boolean).join('_')
+}
+
+function configOf(harness: string | undefined, player: unknown): string {
+  const name = asText(player)
+  return harness && name ? `${harness}_${name}` : harness || name || ''
 }
 
 async function toEpisode(table: RowTable, record: JsonObject, row: number): Promise<Episode> {
@@ -138,7 +144,7 @@ async function toEpisode(table: RowTable, record: JsonObject, row: number): Prom
     id,
     facts: [
       record.task_id != null && `Problem ${asText(record.task_id)}`,
-      [configOf(record.harness, record.player), asText(record.variant)].filter(Boolean).join(' / '),
+      [configOf(shortHarness(record.harness), record.player), asText(record.variant)].filter(Boolean).join(' / '),
     ].filter((fact): fact is string => Boolean(fact)),
     score: asNumber(record.reward) ?? null,
     verdict: verdictOf(record),
