@@ -25,7 +25,7 @@ interface Manifest {
 const GENERATOR_VERSION = 2
 const SET_FOLDERS = { full: 'full', noIndex: 'no-index', tenfold: 'tenfold', nested: 'nested' }
 
-/** Writes the benchmark's four synthetic datasets (about 8 GB), unless `folder` has them already. */
+/** Writes the benchmark's four synthetic datasets (about 6.5 GB), unless `folder` has them already. */
 export async function ensureBenchData(folder: string): Promise<BenchData> {
   const manifestPath = join(folder, 'bench-data.json')
   if (existsSync(manifestPath)) {

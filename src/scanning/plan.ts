@@ -13,6 +13,8 @@ export interface Job {
   rows: number[]
   /** Set if the whole batch is read: its first row. */
   batchStart?: number
+  /** The batch's decoded size, where it may have to be held all at once for want of a page index. */
+  heldBytes: number
   storedBytes: number
   decodedBytes: number
 }
@@ -39,7 +41,8 @@ export function planScan(files: ScannedFile[], keys: Iterable<number>): ScanPlan
   const jobs = [...picked].map(([batch, { file, rows }]): Job => {
     const whole = batch.storedBytes ?? file.size ?? batch.decodedBytes
     const apart = (batch.rowBytes ?? Infinity) * rows.length
-    const job = { file: file.file, rows, decodedBytes: (batch.decodedBytes * rows.length) / batch.count }
+    const heldBytes = (batch.rowBytes ?? whole) < whole / 2 ? 0 : batch.decodedBytes
+    const job = { file: file.file, rows, heldBytes, decodedBytes: (batch.decodedBytes * rows.length) / batch.count }
     return apart < WORTH_PICKING * whole
       ? { ...job, storedBytes: apart }
       : { ...job, storedBytes: whole, batchStart: batch.first }

@@ -1,4 +1,5 @@
 import { create, type StoreApi, type UseBoundStore } from 'zustand'
+import { Budget } from '../../lib/budget.ts'
 import { transfer } from '../../lib/rpc.ts'
 import { sentencesOf, troubleOf } from '../../lib/user-error.ts'
 import { WorkerClient } from '../../lib/worker-client.ts'
@@ -30,6 +31,10 @@ export interface ScanState {
 
 /** Each may hold a whole episode of 100 MB, and its text several times over. */
 const MOST_WORKERS = 2
+/** Jobs run side by side only while they hold no more than this together. */
+const HELD_BYTES = 210_000_000
+/** WebAssembly memory never shrinks, so a worker that held this much is replaced. */
+const SPENT_WORKER_BYTES = 32_000_000
 const CANCELLED = Symbol('cancelled')
 const IDLE: ScanState = { phase: 'idle', episodes: 0, done: 0, share: 0, failures: [] }
 
@@ -69,11 +74,14 @@ export class Scan {
       if (!signal.aborted) this.useState.setState(state)
     }
 
+    const budget = new Budget(HELD_BYTES)
     const work = async (): Promise<void> => {
       let worker: WorkerClient<ScanApi> | undefined
       const endWorker = (): undefined => void worker?.end()
       signal.addEventListener('abort', endWorker)
       for (let job = queue.shift(); job && !signal.aborted; job = queue.shift()) {
+        const giveBack = await budget.take(job.heldBytes)
+        if (signal.aborted) return giveBack()
         const own = (worker ??= new WorkerClient<ScanApi>(
           new Worker(new URL('./scan.worker.ts', import.meta.url), { type: 'module' }),
           'scans episodes',
@@ -101,6 +109,8 @@ export class Scan {
             advance(job, left, [{ name: files[file]!.path, count: left, reason: sentencesOf(troubleOf(error)) }])
         } finally {
           dataset.worker.call((api) => api.endJob(ticket)).catch(() => {})
+          if (job.heldBytes > SPENT_WORKER_BYTES) worker = endWorker()
+          giveBack()
         }
       }
       endWorker()
