@@ -156,7 +156,7 @@ test('Find counts by field, case and regex, wraps around, reaches code, and can 
   await input.press('Shift+Enter')
   await expect(count).toHaveText('3 of 3')
   await app.expectAt('agent1', 30)
-  await page.getByLabel('Field to find in').selectOption('output')
+  await page.getByLabel('Field to look in').selectOption('output')
   await expect(count).toHaveText('2 of 2')
   await app.button('Match case').click()
   await expect(count).toHaveText('1 of 1')

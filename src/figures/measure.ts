@@ -82,7 +82,7 @@ export function capitalised(text: string): string {
 }
 
 export function signed(format: Measure['format']): Measure['format'] {
-  return (value) => (value > 0 ? '+' : '') + format(value).replace(/^-/, '−')
+  return (value) => (format(Math.abs(value)) === format(0) ? '' : value > 0 ? '+' : '−') + format(Math.abs(value))
 }
 
 export function tickFormatOf({ format }: Pick<Measure, 'format'>): Measure['format'] {

@@ -1,3 +1,4 @@
+import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { mergeMarks, rowOfLabel } from '../../model/labels.ts'
 import { labelLines, parseLabels } from './label-file.ts'
@@ -43,4 +44,19 @@ test('a label follows its id when rows move, but a repeat stays at its place', (
   expect(rowOfLabel(label, [moved])).toBe(moved)
   expect(rowOfLabel(label, [moved, there])).toBe(there)
   expect(rowOfLabel({ ...label, isRepeat: true }, [moved])).toBeUndefined()
+})
+
+test('each line of a damaged file is a label or is named, and the labels survive another round', () => {
+  const line = labelLines([label]).trim()
+  const junk = fc.constantFrom('', '"', '{', ']', ',', 'null', '-1', '1e99', '\\', '"__proto__":1,', ' ')
+  const damagedLine = fc
+    .tuple(fc.integer({ min: 1, max: line.length }), fc.nat(6), junk)
+    .map(([at, length, put]) => line.slice(0, at) + put + line.slice(at + length))
+  const property = fc.property(fc.array(damagedLine), (lines) => {
+    const { labels, faults } = parse(lines.join('\n'))
+    expect(labels.length + faults.length).toBe(lines.length)
+    expect(faults.filter((fault) => !/line \d+/i.test(fault))).toEqual([])
+    expect(parse(labelLines(labels))).toEqual({ labels, faults: [] })
+  })
+  fc.assert(property, { seed: 8, numRuns: 300 })
 })

@@ -22,11 +22,7 @@ export function LabelsMenu(): ReactNode {
   const isReady = useRowLabels((state) => state.isReady)
   return (
     isReady && (
-      <Popover
-        label="Labels"
-        align="end"
-        trigger={<IconButton className="outlined wide-only" icon={Tags} label="Labels" />}
-      >
+      <Popover label="Labels" align="end" trigger={<IconButton className="outlined" icon={Tags} label="Labels" />}>
         {() => <LabelOptions />}
       </Popover>
     )

@@ -37,8 +37,8 @@ export function SourceMenu(): ReactNode {
           {(close) => <SourceOptions close={close} />}
         </Popover>
       )}
-      <button className="wide-only" onClick={showOpenDialog}>
-        <FolderOpen /> Open…
+      <button aria-label="Open…" onClick={showOpenDialog}>
+        <FolderOpen /> <span className="wide-only">Open…</span>
       </button>
       {isDialogOpen && (
         <Dialog title="Open rollouts" onClose={closeOpenDialog}>

@@ -1,15 +1,14 @@
-import { CaseSensitive, Regex } from 'lucide-react'
 import { useQuery } from '@tanstack/react-query'
 import { useMemo, type KeyboardEvent, type ReactNode } from 'react'
 import type { Table } from '../../data/dataset/dataset-store.ts'
 import { isUnderWay } from '../../data/scan/scan.ts'
 import { resultsOf, search, searchScan, useSearch } from '../../data/scan/searches.ts'
+import { QueryOptions } from '../../figures/query-options.tsx'
 import { costOf, ScanFailures, ScanProgress } from '../../figures/scan-progress.tsx'
 import { formatBytes, formatCount } from '../../lib/format.ts'
 import { sampleOf } from '../../lib/sample.ts'
-import { FIELDS, type FindQuery } from '../../model/find.ts'
+import type { FindQuery } from '../../model/find.ts'
 import { amend, navigate, useLink, useSelection } from '../../state/link-store.ts'
-import { IconButton } from '../../ui/icon-button.tsx'
 import { Empty, TroubleCard } from '../../ui/messages.tsx'
 import { Hits } from './hits.tsx'
 import { MeasuresCard } from './measures-card.tsx'
@@ -81,28 +80,7 @@ function EpisodeSearch({ table, filters }: { table: Table; filters: ReactNode })
                 onChange={({ target }) => setQuery({ text: target.value })}
                 onKeyDown={onKeyDown}
               />
-              <IconButton
-                icon={CaseSensitive}
-                label="Match case"
-                aria-pressed={query.matchesCase}
-                onClick={() => setQuery({ matchesCase: !query.matchesCase })}
-              />
-              <IconButton
-                icon={Regex}
-                label="Regex"
-                aria-pressed={query.isRegex}
-                onClick={() => setQuery({ isRegex: !query.isRegex })}
-              />
-              <select
-                aria-label="Field to search"
-                value={query.field ?? ''}
-                onChange={({ target }) => setQuery({ field: FIELDS.find((field) => field === target.value) })}
-              >
-                <option value="">all fields</option>
-                {FIELDS.map((field) => (
-                  <option key={field}>{field}</option>
-                ))}
-              </select>
+              <QueryOptions query={query} onChange={setQuery} />
               <button className="primary" disabled={!canStart} onClick={start}>
                 Search
               </button>

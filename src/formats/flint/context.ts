@@ -22,7 +22,7 @@ export function markDropped(own: Turn[]): void {
   let restartedAfter = 0
   let gone = 0
   for (const turn of own) {
-    const dropped = asNumber(asObject(turn.raw).dropped) ?? gone
+    const dropped = Math.max(0, Math.trunc(asNumber(asObject(turn.raw).dropped) ?? gone))
     if (dropped > gone) {
       turn.leftContext = [restartedAfter + gone + 1, restartedAfter + dropped]
       turn.marks.push('dropped')

@@ -42,6 +42,13 @@ describe('turns', () => {
     ])
   })
 
+  test('leave the context whole, whatever number `dropped` holds', async () => {
+    const { turns } = await load({
+      trace: flintTrace([[-3, 0.5, 1.5].map((dropped, at) => flintTurn(at + 1, { dropped }))]),
+    })
+    expect(turns.map(({ leftContext }) => leftContext)).toEqual([undefined, undefined, [1, 1]])
+  })
+
   test('keep a fence that differs from the command', async () => {
     const text = '```mswea_bash_command\nls -l\n```'
     expect(await partsOf({ text, command: 'ls' })).toEqual([

@@ -44,10 +44,12 @@ function followPageTheme(): void {
     rules: [
       { token: 'added', foreground: colour('--good') },
       { token: 'removed', foreground: colour('--bad') },
+      { token: 'operator.sql', foreground: colour('--muted') },
     ],
     colors: {
       'editor.background': colour('--surface'),
       'editorLineNumber.foreground': colour('--muted'),
+      'editorLineNumber.dimmedForeground': colour('--muted'),
       'editorIndentGuide.background1': colour('--line-soft'),
       'editorBracketHighlight.unexpectedBracket.foreground': colour('--text'),
     },

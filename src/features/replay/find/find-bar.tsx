@@ -1,7 +1,7 @@
-import { CaseSensitive, ChevronDown, ChevronUp, Regex } from 'lucide-react'
+import { ChevronDown, ChevronUp } from 'lucide-react'
 import { useRef, type KeyboardEvent, type ReactNode } from 'react'
+import { QueryOptions } from '../../../figures/query-options.tsx'
 import { formatCount } from '../../../lib/format.ts'
-import { FIELDS } from '../../../model/find.ts'
 import { useShortcut } from '../../../state/shortcuts.ts'
 import { IconButton } from '../../../ui/icon-button.tsx'
 import type { Finding } from './finding.ts'
@@ -48,31 +48,13 @@ export function FindBar({ finding }: { finding: Finding }): ReactNode {
             <IconButton icon={ChevronDown} label="Next match" onClick={() => step(1)} />
           </>
         )}
-        <IconButton
-          icon={CaseSensitive}
-          label="Match case"
-          aria-pressed={query.matchesCase}
-          onClick={() => setQuery({ matchesCase: !query.matchesCase })}
-        />
-        <IconButton
-          icon={Regex}
-          label="Regex"
-          aria-pressed={query.isRegex}
-          onClick={() => {
-            finding.prepare(!query.isRegex)
-            setQuery({ isRegex: !query.isRegex })
+        <QueryOptions
+          query={query}
+          onChange={(change) => {
+            if (change.isRegex !== undefined) finding.prepare(change.isRegex)
+            setQuery(change)
           }}
         />
-        <select
-          aria-label="Field to find in"
-          value={query.field ?? ''}
-          onChange={({ target }) => setQuery({ field: FIELDS.find((field) => field === target.value) })}
-        >
-          <option value="">all fields</option>
-          {FIELDS.map((field) => (
-            <option key={field}>{field}</option>
-          ))}
-        </select>
       </div>
       {trouble && (
         <p className="find-trouble" role="alert">

@@ -1,0 +1,76 @@
+import { bulkyRow, flintParquet, flintRow } from '../testing/fixtures.ts'
+import { expect, TEAM_EPISODE, test } from './support/test.ts'
+
+async function prefixWorker(context, name, code) {
+  await context.route(`**/${name}.worker-*.js`, async (route) => {
+    const response = await route.fetch()
+    await route.fulfill({ response, body: code + (await response.text()) })
+  })
+}
+
+const DIES_WHEN_ASKED = `addEventListener('message', (event) => {
+  event.stopImmediatePropagation()
+  throw new Error('out of memory')
+});`
+
+for (const [name, params, press] of [
+  ['dataset', {}],
+  ['engine', {}],
+  ['episode', { ep: TEAM_EPISODE }],
+  ['scan', { view: 'search', find: 'submit' }, 'Search'],
+  ['sql', { view: 'sql' }, 'Run'],
+]) {
+  test(`the death of the ${name} worker is said, with a remedy`, async ({ page, context, site }) => {
+    await prefixWorker(context, name, DIES_WHEN_ASKED)
+    await page.goto(`${site}#/?${new URLSearchParams(params)}`)
+    if (press) await page.getByRole('button', { name: press, exact: true }).click()
+    await expect(page.locator('body')).toContainText(/The worker that .* stopped: .*out of memory.*reload the page/s)
+  })
+}
+
+test('a full disk costs the cache and nothing else', async ({ app, context, data }) => {
+  const full = `IDBObjectStore.prototype.put = () => { throw new DOMException('Full', 'QuotaExceededError') };`
+  await context.addInitScript(`${full} Storage.prototype.setItem = IDBObjectStore.prototype.put`)
+  await prefixWorker(context, 'dataset', full)
+  await app.open({
+    src: data.put('a.parquet', flintParquet([flintRow('one'), flintRow('two')])),
+    view: 'search',
+    find: 'Solve two',
+  })
+  await app.button('Search').click()
+  await app.button('List them').click()
+  await expect(app.count).toHaveText('1 of 2')
+  await app.button(/^Theme/).click()
+  await app.rows.first().click()
+  await expect(app.episode).toContainText('Solve two.')
+})
+
+test('an episode whose download is cut for good says so, and opens once the network is back', async ({ app, data }) => {
+  const rows = [bulkyRow('large', 3_000_000), bulkyRow('other', 3_000_000)]
+  await app.open({ src: data.put('a.parquet', flintParquet(rows, { rowGroupSize: 1 })) })
+  await app.settled()
+  const faults = ['drop']
+  data.intercept = () => faults.shift() ?? { status: 503 }
+  await app.rows.first().click()
+  await expect(app.alert).toContainText('a.parquet', { timeout: 60_000 })
+  data.intercept = () => undefined
+  await app.button(/^(Retry|Try again)/).click()
+  await expect(app.episode).toContainText('Solve large.')
+})
+
+test('fast clicking through rows and views, from the first moment, ends on the last one clicked', async ({
+  app,
+  page,
+}) => {
+  await app.open()
+  for (let row = 0; row < 12; row++) {
+    await app.rows.nth(row).locator('> :first-child').click()
+    if (row % 3 > 0) continue
+    for (const name of ['Runs', 'SQL', 'Compare', 'Search', 'Episodes'])
+      await page.getByRole('link', { name, exact: true }).click()
+  }
+  const id = await app.rows.nth(11).locator('> :first-child').textContent()
+  await expect(app.episode.getByRole('heading', { level: 2 })).toHaveText(id)
+  await expect(app.turn('agent1', 1)).toHaveAttribute('aria-busy', 'false')
+  await expect(app.alert).toHaveCount(0)
+})

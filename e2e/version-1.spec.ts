@@ -1,0 +1,48 @@
+import { readFileSync } from 'node:fs'
+import { rollscope } from './support/cli.ts'
+import { downloadOf } from './support/figures.ts'
+import { expect, test } from './support/test.ts'
+
+// What users have stored or scripted against. Add to these files and tests, and never change what they expect.
+const FROZEN = 'testing/version-1'
+const frozen = (name) => readFileSync(`${FROZEN}/${name}`, 'utf8')
+
+test('the commands print what they did', () => {
+  expect(rollscope('summary', `${FROZEN}/chats.jsonl`, '--json').stdout).toBe(frozen('summary.txt'))
+  expect(rollscope('search', 'answer', `${FROZEN}/chats.jsonl`, '--json').stdout).toBe(frozen('search.txt'))
+  expect(rollscope('export', `${FROZEN}/chats.jsonl`, '--filter', 'reward~ge~1').stdout).toBe(frozen('export.txt'))
+})
+
+test("a bundle's data and a label file open whole, under the same SQL names", async ({ app, page, data, hub }) => {
+  const manifest = frozen('bundle/rollscope.json')
+  for (const { path } of JSON.parse(manifest).files) data.put(`set/${path}`, readFileSync(`${FROZEN}/bundle/${path}`))
+  const src = data.put('set/rollscope.json', manifest).replace('rollscope.json', '')
+  await app.open({ src, ep: 'one' })
+  await expect(app.episode).toContainText('The answer is 4.')
+
+  hub.publish('ns/set', { files: { 'train.parquet': readFileSync(`${FROZEN}/bundle/data/chats.parquet.gz`) } })
+  const source = { src: 'ns/set', hub: hub.origin }
+  await app.open({ ...source, ep: 'one' })
+  await app.button('Labels').click()
+  await page.getByLabel('Label file').setInputFiles(`${FROZEN}/labels.jsonl`)
+  await expect(app.button('Star the episode')).toHaveAttribute('aria-pressed', 'true')
+  const linesOf = (text) =>
+    String(text)
+      .trim()
+      .split('\n')
+      .map((line) => ({ ...JSON.parse(line), updated: 0 }))
+  const exported = linesOf(await downloadOf(page, () => app.button('Export labels').click()))
+  expect(exported).toEqual(expect.arrayContaining(linesOf(frozen('labels.jsonl'))))
+
+  await app.open({ ...source, view: 'search' })
+  await app.button(/^Scan 2 episodes/).click()
+  await expect(page.locator('.measures dt a').first()).toBeVisible()
+  await page.goto(`${app.site}#/?${new URLSearchParams({ ...source, view: 'sql', sql: frozen('names.sql') })}`)
+  await app.button('Run').click()
+  await expect(page.getByRole('table', { name: 'Result' }).getByRole('cell')).toHaveText([
+    '2',
+    '2',
+    '0',
+    'checked, peeks',
+  ])
+})
