@@ -1,4 +1,4 @@
-import { bulkyRow, flintParquet, flintRow } from '../testing/fixtures.ts'
+import { bulkyRow, flintParquet } from '../testing/fixtures.ts'
 import { expect, TEAM_EPISODE, test } from './support/test.ts'
 
 async function prefixWorker(context, name, code) {
@@ -28,21 +28,17 @@ for (const [name, params, press] of [
   })
 }
 
-test('a full disk costs the cache and nothing else', async ({ app, context, data }) => {
+test('a full disk costs the cache and nothing else', async ({ app, context }) => {
   const full = `IDBObjectStore.prototype.put = () => { throw new DOMException('Full', 'QuotaExceededError') };`
   await context.addInitScript(`${full} Storage.prototype.setItem = IDBObjectStore.prototype.put`)
   await prefixWorker(context, 'dataset', full)
-  await app.open({
-    src: data.put('a.parquet', flintParquet([flintRow('one'), flintRow('two')])),
-    view: 'search',
-    find: 'Solve two',
-  })
+  await app.open({ view: 'search', find: 'submit' })
   await app.button('Search').click()
-  await app.button('List them').click()
-  await expect(app.count).toHaveText('1 of 2')
+  await app.page.getByRole('link', { name: 'List them' }).click()
+  await expect(app.count).toHaveText('239 of 239')
   await app.button(/^Theme/).click()
   await app.rows.first().click()
-  await expect(app.episode).toContainText('Solve two.')
+  await expect(app.code).toContainText('43 of 52')
 })
 
 test('an episode whose download is cut for good says so, and opens once the network is back', async ({ app, data }) => {

@@ -1,8 +1,7 @@
 SELECT
   (SELECT count(*) FROM (
-    SELECT id, label_star, label_tags, label_note, label_turns, submit_attempts, repeated_submissions, repeat_rate,
-      compile_errors, failed_commands, cut_turns, restarts, reasoning_share, longest_command_run,
-      tokens_to_first_submission, tokens_to_best_submission
+    SELECT id, label_star, label_tags, label_note, label_turns, failed_commands, cut_turns, reasoning_share,
+      longest_command_run
     FROM episodes)),
   (SELECT count(*) FROM (
     SELECT id, agent, turn, round, owner, tool, command, exit_code, failed, cut, format_error, restart, tokens,

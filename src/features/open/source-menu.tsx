@@ -21,12 +21,12 @@ export function SourceMenu(): ReactNode {
   const sideTable = useLink((link) => link.table)
   const isDialogOpen = useOpening((opening) => opening.isDialogOpen)
   const offCount = useLink((link) => link.off.length)
-  const detail =
-    sideTable ?? (offCount > 0 ? `${plural(offCount, 'split')} off` : tableCount > 1 && `${tableCount} tables`)
+  const detail = sideTable ?? (offCount > 0 && `${plural(offCount, 'split')} off`)
   const trigger = (
     <button className="source-button" aria-label={`Dataset: ${title}`}>
       <span className="clipped">{title}</span>
       {detail && <span className="muted clipped wide-only">· {detail}</span>}
+      {!detail && tableCount > 1 && <span className="muted table-count">· {tableCount} tables</span>}
       <ChevronDown />
     </button>
   )
