@@ -105,7 +105,7 @@ for (const [origin, content] of Object.entries(FILES)) {
       await visit(app, 'big-integer')
       expect(await app.exported('JSON')).toContain('"generated_tokens": 107505301260286111')
       await page.getByRole('link', { name: 'Runs' }).click()
-      await expect(page.getByText('Left out of n and the means: 2 episodes with no score')).toBeVisible()
+      await expect(page.getByText(/Left out: 2 episodes with no (score|value)/).first()).toBeVisible()
     })
 
     test('twins and a hostile id each link to themselves', async ({ app, page }) => {

@@ -1,4 +1,4 @@
-import { bulkyRow, flintParquet } from '../testing/fixtures.ts'
+import { bulkyRow, flintParquet, flintRow, flintTrace, flintTurn } from '../testing/fixtures.ts'
 import { expect, TEAM_EPISODE, test } from './support/test.ts'
 
 async function prefixWorker(context, name, code) {
@@ -69,4 +69,20 @@ test('fast clicking through rows and views, from the first moment, ends on the l
   await expect(app.episode.getByRole('heading', { level: 2 })).toHaveText(id)
   await expect(app.turn('agent1', 1)).toHaveAttribute('aria-busy', 'false')
   await expect(app.alert).toHaveCount(0)
+})
+
+test('an episode taller than a browser can scroll is reached at every turn', async ({ app, page, data }) => {
+  const turns = Array.from({ length: 200_000 }, (_, index) => flintTurn(index + 1))
+  const src = data.put('a.parquet', flintParquet([flintRow('long', { trace: flintTrace([turns]) })]))
+  await app.open({ src, ep: 'long', agent: 'agent1', turn: 199_990 })
+  await app.expectAt('agent1', 199_990)
+  await page.keyboard.press('Home')
+  await expect(app.episode).toContainText('Solve long.')
+  await page.goto(page.url().replace(/ep=long.*/, 'ep=long&agent=agent1&turn=29798'))
+  await app.expectAt('agent1', 29_798)
+  await app.currentTurn.hover()
+  await page.mouse.wheel(0, 900)
+  await expect.poll(() => Number(app.param('turn'))).toBeGreaterThan(29_800)
+  expect(Number(app.param('turn'))).toBeLessThan(29_820)
+  await expect(app.currentTurn).toBeInViewport()
 })

@@ -118,7 +118,7 @@ test('the scroll position belongs to its list, and the keys go on from where the
   await app.button('Clear the filters').click()
   await expect(page.locator('[aria-rowindex="110"]')).toBeInViewport()
   await page.getByRole('link', { name: 'Runs' }).click()
-  await app.button('run-a').click()
+  await page.getByRole('link', { name: 'run-a', exact: true }).first().click()
   await expect(app.count).toHaveText('96 of 239')
   expect(await grid.evaluate((element) => element.scrollTop)).toBe(0)
 })

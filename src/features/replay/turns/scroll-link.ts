@@ -7,6 +7,8 @@ interface Options {
   index: number
   /** When this changes to anything but undefined, the list goes to the current item. */
   seek: unknown
+  /** Changes when the list is given another stretch of its items, which moves them all. */
+  stretch: number
   onRead(index: number): void
 }
 
@@ -22,7 +24,7 @@ const SCROLL_KEYS = ['ArrowUp', 'ArrowDown', 'PageUp', 'PageDown']
 export function useScrollLink(
   scroller: RefObject<HTMLDivElement | null>,
   virtualizer: Virtualizer<HTMLDivElement, Element>,
-  { index, seek, onRead }: Options,
+  { index, seek, stretch, onRead }: Options,
 ): void {
   const mode = useRef<'held' | 'scrolling' | 'still'>('still')
   const held = useRef({ top: 0, height: 0 })
@@ -31,6 +33,12 @@ export function useScrollLink(
     if (seek !== undefined) mode.current = 'held'
     else if (mode.current === 'held') mode.current = 'still'
   }, [seek])
+
+  const lastStretch = useRef(stretch)
+  useLayoutEffect(() => {
+    if (stretch !== lastStretch.current) mode.current = 'held'
+    lastStretch.current = stretch
+  }, [stretch])
 
   const hold = useEffectEvent(() => {
     const element = scroller.current!

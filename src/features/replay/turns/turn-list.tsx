@@ -9,6 +9,7 @@ import type { Reading } from '../reading.ts'
 import { useScrollLink } from './scroll-link.ts'
 import { TurnCard } from './turn-card.tsx'
 import './turns.css'
+import { useStretch } from './use-stretch.ts'
 
 interface Props {
   row: OpenRow
@@ -26,10 +27,16 @@ const NARROWEST_LANE_PX = 190
 export function TurnList({ row, outline, reading, onInView }: Props): ReactNode {
   const { items, hasLanes } = reading
   const scroller = useRef<HTMLDivElement>(null)
-  const rows = useMemo(
+  const allRows = useMemo(
     () => (hasLanes ? byRound(outline, items) : items.map((turn) => [turn])),
     [outline, items, hasLanes],
   )
+  const current = reading.turn ?? PROMPT
+  const currentRow = Math.max(
+    0,
+    allRows.findIndex((turns) => turns.at(-1)! >= current),
+  )
+  const { rows, start: stretch } = useStretch(allRows, currentRow)
   const estimate = (turn: number): number => CARD_PX + LINE_PX * (outline.turns.lines[turn] ?? PROMPT_LINES)
   const virtualizer = useVirtualizer({
     count: rows.length,
@@ -42,12 +49,9 @@ export function TurnList({ row, outline, reading, onInView }: Props): ReactNode 
     overscan: hasLanes ? 0 : 1,
     useFlushSync: false,
   })
-  const current = reading.turn ?? PROMPT
   useScrollLink(scroller, virtualizer, {
-    index: Math.max(
-      0,
-      rows.findIndex((turns) => turns.at(-1)! >= current),
-    ),
+    index: currentRow - stretch,
+    stretch,
     seek: reading.seek,
     onRead: (index) => reading.arriveAt(rows[index]![0]!),
   })
