@@ -106,3 +106,9 @@ test('a stopped scan leaves the rest missing, resumes after a reload, and fills 
   await page.getByRole('link', { name: 'peeks' }).click()
   await app.expectAt('agent1', 2)
 })
+
+test('a link that sorts by a measure offers the scan, and reports no fault', async ({ app }) => {
+  await app.open({ sort: 'repeated_submissions~desc' })
+  await expect(app.button('Scan')).toBeVisible()
+  await expect(app.alert).toHaveText([/This view uses repeated_submissions/])
+})

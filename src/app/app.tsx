@@ -11,8 +11,7 @@ import { useIsAssigningRoles } from '../state/roles-dialog.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { Notice, Waiting } from '../ui/messages.tsx'
 import { columnsNamedBy, type View } from '../url/link.ts'
-import { queryOfColumn } from '../model/find.ts'
-import { MEASURE_COLUMNS } from '../scanning/measure-columns.ts'
+import { isScanColumn } from '../scanning/measure-columns.ts'
 import { columnNamed } from '../sql/where.ts'
 import { useApplyTheme } from './apply-theme.ts'
 import { EpisodesView } from './episodes-view.tsx'
@@ -63,12 +62,7 @@ function CurrentView(): ReactNode {
   const isAssigningRoles = useIsAssigningRoles()
   const isSettled = useDataset((dataset) => dataset.phase === 'settled')
   const unscanned = useLink((link) =>
-    columnsNamedBy(link).find(
-      (name) =>
-        table &&
-        !columnNamed(table, name) &&
-        (queryOfColumn(name) || MEASURE_COLUMNS.some((column) => column.name === name)),
-    ),
+    columnsNamedBy(link).find((name) => table && !columnNamed(table, name) && isScanColumn(name)),
   )
   if (hasNothing) return <OpenScreen />
   const waiting = <Waiting>Opening the dataset…</Waiting>

@@ -1,3 +1,4 @@
+import { queryOfColumn } from '../model/find.ts'
 import type { Column } from '../model/table.ts'
 
 // These names are SQL's too, and so a promise.
@@ -18,6 +19,11 @@ export const MEASURE_COLUMNS = columns({
   tokens_to_first_submission: 'integer',
   tokens_to_best_submission: 'integer',
 })
+
+/** Whether a scan or a search would add a column of this name. */
+export function isScanColumn(name: string): boolean {
+  return queryOfColumn(name) !== undefined || MEASURE_COLUMNS.some((column) => column.name === name)
+}
 
 export const TURN_COLUMNS = columns({
   id: 'text',

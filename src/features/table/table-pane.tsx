@@ -3,6 +3,7 @@ import { isPartial, useDataset, type Table } from '../../data/dataset/dataset-st
 import { useOrder } from '../../data/queries/table-rows.ts'
 import { formatCount } from '../../lib/format.ts'
 import { troubleOf } from '../../lib/user-error.ts'
+import { isScanColumn } from '../../scanning/measure-columns.ts'
 import { navigate, useLink, useSelection } from '../../state/link-store.ts'
 import { showRolesDialog } from '../../state/roles-dialog.ts'
 import { columnNamed } from '../../sql/where.ts'
@@ -57,11 +58,14 @@ export function TablePane({ table, tools }: { table: Table; tools: ReactNode }):
           {tools}
         </span>
       </div>
-      {sort && partial !== 'so far' && !columnNamed(table, sort.column) && (
-        <Notice onDismiss={() => navigate({ sort: undefined })}>
-          The link sorts by "{sort.column}", but this table has no such column.
-        </Notice>
-      )}
+      {sort &&
+        partial !== 'so far' &&
+        !columnNamed(table, sort.column) &&
+        !(table.format && isScanColumn(sort.column)) && (
+          <Notice onDismiss={() => navigate({ sort: undefined })}>
+            The link sorts by "{sort.column}", but this table has no such column.
+          </Notice>
+        )}
       <Grid table={table} layout={layout} keys={error ? undefined : keys} orderSql={order?.sql}>
         {error ? (
           <div className="centred">

@@ -21,14 +21,18 @@ export function unseenPart(output: string): Pick<Part, 'unseen' | 'isStoredShort
 export function markDropped(own: Turn[]): void {
   let restartedAfter = 0
   let gone = 0
+  let lastGone = 0
   for (const turn of own) {
     const dropped = Math.max(0, Math.trunc(asNumber(asObject(turn.raw).dropped) ?? gone))
-    if (dropped > gone) {
-      turn.leftContext = [restartedAfter + gone + 1, restartedAfter + dropped]
+    // A count may be larger than the chat, and only earlier turns can have left it.
+    const last = Math.min(restartedAfter + dropped, turn.number - 1)
+    if (dropped > gone && last > lastGone) {
+      turn.leftContext = [lastGone + 1, last]
+      lastGone = last
       turn.marks.push('dropped')
     }
     gone = dropped
-    if (turn.marks.includes('restart')) [restartedAfter, gone] = [turn.number, 0]
+    if (turn.marks.includes('restart')) [restartedAfter, lastGone, gone] = [turn.number, turn.number, 0]
   }
 }
 

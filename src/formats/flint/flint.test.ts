@@ -42,11 +42,11 @@ describe('turns', () => {
     ])
   })
 
-  test('leave the context whole, whatever number `dropped` holds', async () => {
+  test('leave the context whole and only once played, whatever number `dropped` holds', async () => {
     const { turns } = await load({
-      trace: flintTrace([[-3, 0.5, 1.5].map((dropped, at) => flintTurn(at + 1, { dropped }))]),
+      trace: flintTrace([[-3, 0.5, 1.5, 9].map((dropped, at) => flintTurn(at + 1, { dropped }))]),
     })
-    expect(turns.map(({ leftContext }) => leftContext)).toEqual([undefined, undefined, [1, 1]])
+    expect(turns.map(({ leftContext }) => leftContext)).toEqual([undefined, undefined, [1, 1], [2, 3]])
   })
 
   test('keep a fence that differs from the command', async () => {
