@@ -212,6 +212,8 @@ test('a second episode, offered by group first, shows beside the first and has a
   await expect(picker.locator('.candidates > *').first()).toHaveText('Same group')
   await expect(picker.locator('.candidates > *').nth(4)).toHaveText('Same problem')
   await picker.getByRole('link').nth(3).click()
+  // The curves load late and push the buttons down.
+  await expect(page.locator('.score-curves .recharts-line-curve')).toHaveCount(4)
   await page
     .getByRole('region', { name: 'Second episode' })
     .getByRole('button', { name: 'Next turn' })
