@@ -1,8 +1,8 @@
 import { recognise } from '../src/formats/registry.ts'
-import type { Episode, Turn } from '../src/model/episode.ts'
-import { withoutClaimed } from '../src/reading/claims.ts'
-import { readUnits } from '../src/reading/read-units.ts'
-import type { DataFile } from '../src/sources/byte-source.ts'
+import type { Episode, Turn } from '../src/episode/episode.ts'
+import { withoutClaimed } from '../src/dataset/claims.ts'
+import { readUnits } from '../src/dataset/read-units.ts'
+import type { DataFile } from '../src/io/byte-source.ts'
 
 /** Every episode that the table would list. */
 export async function episodesOf(files: DataFile[]): Promise<Episode[]> {

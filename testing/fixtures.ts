@@ -1,10 +1,10 @@
 // Builders of small synthetic files, for tests.
 import { createHash } from 'node:crypto'
 import { parquetWriteBuffer, type BasicType, type ParquetWriteOptions } from 'hyparquet-writer'
-import type { RowTable } from '../src/model/table.ts'
-import { blobSource } from '../src/sources/blob-source.ts'
-import { bytesOf, type DataFile } from '../src/sources/byte-source.ts'
-import { openParquet } from '../src/sources/parquet/parquet-table.ts'
+import type { RowTable } from '../src/table/table.ts'
+import { blobSource } from '../src/io/blob-source.ts'
+import { bytesOf, type DataFile } from '../src/io/byte-source.ts'
+import { openParquet } from '../src/containers/parquet/parquet-table.ts'
 
 type Fields = Record<string, unknown>
 

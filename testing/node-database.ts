@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { TableLoader } from '../src/sql/table-loader.ts'
-import { planTables, type Shard, type TablePlan } from '../src/reading/tables.ts'
-import { readUnits } from '../src/reading/read-units.ts'
-import { slimDown } from '../src/reading/slim.ts'
-import type { Database } from '../src/engine/database.ts'
-import { startInNode } from '../src/engine/start-in-node.ts'
+import { TableLoader } from '../src/db/table-loader.ts'
+import { planTables, type Shard, type TablePlan } from '../src/dataset/tables.ts'
+import { readUnits } from '../src/dataset/read-units.ts'
+import { slimDown } from '../src/dataset/slim.ts'
+import type { Database } from '../src/db/database.ts'
+import { startInNode } from '../src/cli/start-in-node.ts'
 import { filesOf } from './fixtures.ts'
 
 export function startDatabase(): Promise<Database> {

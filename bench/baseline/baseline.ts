@@ -2,7 +2,7 @@
 import { AsyncDuckDB, VoidLogger } from '@duckdb/duckdb-wasm'
 import workerUrl from '@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js?url'
 import wasmUrl from '@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url'
-import { literal } from '../../src/sql/quote.ts'
+import { literal } from '../../src/db/quote.ts'
 
 const database = new AsyncDuckDB(new VoidLogger(), new Worker(workerUrl))
 const connected = database.instantiate(new URL(wasmUrl, location.href).href).then(() => database.connect())

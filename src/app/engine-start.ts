@@ -1,6 +1,6 @@
-import { useDataset } from '../data/dataset/dataset-store.ts'
-import { letEngineStart } from '../data/engine-instance.ts'
-import { useOpenRow } from '../data/episode/row-store.ts'
+import { useDataset } from '../browser/dataset/dataset-store.ts'
+import { letEngineStart } from '../browser/engine/instance.ts'
+import { useOpenRow } from '../browser/episode/row-store.ts'
 
 /** On a slow link DuckDB's download is the longer wait, so it can't be put off for long. */
 const LONGEST_DELAY_MS = { table: 1000, episode: 2500 }

@@ -1,15 +1,15 @@
-import { currentDataset, followLink } from '../data/dataset/current-dataset.ts'
-import { useDataset, type DatasetState } from '../data/dataset/dataset-store.ts'
-import { warmEpisodeWorker } from '../data/episode/open-row.ts'
-import { mainRow, useOpenRow, useVersusRow, versusRow } from '../data/episode/row-store.ts'
-import { idOfRow, rehearseQueries } from '../data/queries/table-rows.ts'
-import { linkToRow } from '../data/dataset/row-link.ts'
+import { currentDataset, followLink } from '../browser/dataset/current-dataset.ts'
+import { useDataset, type DatasetState } from '../browser/dataset/dataset-store.ts'
+import { warmEpisodeWorker } from '../browser/episode/open-row.ts'
+import { mainRow, useOpenRow, useVersusRow, versusRow } from '../browser/episode/row-store.ts'
+import { idOfRow, rehearseQueries } from '../browser/queries/table-rows.ts'
+import { linkToRow } from '../browser/dataset/row-link.ts'
 import { amend, currentLink, useLinkStore } from '../state/link-store.ts'
 import { rememberSource } from '../state/recent-sources.ts'
 import { tokenFor } from '../state/tokens.ts'
 import { parseLocalSource } from '../url/local-source.ts'
-import { attachLabels } from '../data/labels/row-labels.ts'
-import { restoreMeasures } from '../data/scan/measures.ts'
+import { attachLabels } from '../browser/labels/row-labels.ts'
+import { restoreMeasures } from '../browser/scan/measures.ts'
 
 /** The link decides what is open. This runs outside React, so that reading begins before the first render. */
 export function keepDataInStepWithLink(): void {

@@ -1,7 +1,7 @@
 import { QueryClientProvider } from '@tanstack/react-query'
 import { startTransition } from 'react'
 import { createRoot } from 'react-dom/client'
-import { queryClient } from '../data/queries/query-client.ts'
+import { queryClient } from '../browser/queries/query-client.ts'
 import { App } from './app.tsx'
 
 // Decoding the fonts now, while the first shard is on its way, keeps that out of the table's first frame.

@@ -1,6 +1,6 @@
 import { Monitor, Moon, Sun } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { tableNamed, useDataset } from '../data/dataset/dataset-store.ts'
+import { tableNamed, useDataset } from '../browser/dataset/dataset-store.ts'
 import { LabelsMenu } from '../features/labels/labels-menu.tsx'
 import { LoadStatus } from '../features/open/load-status.tsx'
 import { SourceMenu } from '../features/open/source-menu.tsx'

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import { UserError } from '../lib/user-error.ts'
-import { parseHubAddress } from '../sources/hub/address.ts'
+import { parseHubAddress } from '../io/hub/address.ts'
 import { DEFAULT_HUB } from '../url/link.ts'
 
 /** A Hub id or an address, as against a path. */

@@ -1,8 +1,8 @@
 import type { JsonObject } from '../lib/json.ts'
 import type { Trouble } from '../lib/user-error.ts'
-import type { Episode } from '../model/episode.ts'
-import type { Archive, Folder, Records } from '../model/records.ts'
-import type { Roles, RowTable } from '../model/table.ts'
+import type { Episode } from '../episode/episode.ts'
+import type { Archive, Folder, Records } from '../table/records.ts'
+import type { Roles, RowTable } from '../table/table.ts'
 import type { LightColumn } from './light-columns.ts'
 
 /** A format. Only `recognise` is needed where episodes are stored one a row. */

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../lib/json.ts'
 import { UserError } from '../lib/user-error.ts'
-import type { Episode } from '../model/episode.ts'
-import type { Roles } from '../model/table.ts'
+import type { Episode } from '../episode/episode.ts'
+import type { Roles } from '../table/table.ts'
 import { episodeId, fieldNames, type Adapter } from './adapter.ts'
 import { digestColumns } from './light-columns.ts'
 

@@ -1,4 +1,4 @@
-import type { Field, Roles, RowTable } from '../model/table.ts'
+import type { Field, Roles, RowTable } from '../table/table.ts'
 import { holdsNumbers } from './score-text.ts'
 
 const TEXT_OR_INTEGER: Field['kind'][] = ['text', 'integer']

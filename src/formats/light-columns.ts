@@ -1,5 +1,5 @@
 import { isObject, toJson, unwrapJson } from '../lib/json.ts'
-import type { ColumnKind, Field, RowTable } from '../model/table.ts'
+import type { ColumnKind, Field, RowTable } from '../table/table.ts'
 
 /** A table column with its values. A missing value is null, and so is NaN. */
 export interface LightColumn {

@@ -1,4 +1,4 @@
-import type { Column, Roles } from '../model/table.ts'
+import type { Column, Roles } from '../table/table.ts'
 
 /** The columns of a table that says, for each run, how it did on each of its task's metrics. */
 export interface MetricColumns {

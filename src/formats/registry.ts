@@ -1,6 +1,6 @@
 import type { JsonObject } from '../lib/json.ts'
-import type { Folder } from '../model/records.ts'
-import type { RowTable } from '../model/table.ts'
+import type { Folder } from '../table/records.ts'
+import type { RowTable } from '../table/table.ts'
 import type { Adapter, EpisodeReader, Gathered, Packed, Unpacked } from './adapter.ts'
 import { bundled } from './bundled.ts'
 import { calibForge } from './calibforge/calibforge.ts'

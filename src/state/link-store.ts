@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import { useShallow } from 'zustand/react/shallow'
-import type { Selection } from '../model/filter.ts'
+import type { Selection } from '../table/filter.ts'
 import { decodeLink, EMPTY_LINK, encodeLink, type Link } from '../url/link.ts'
 
 // The only writer of the browser's history.

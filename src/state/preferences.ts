@@ -1,6 +1,6 @@
 import { create } from 'zustand'
 import { createJSONStorage, persist } from 'zustand/middleware'
-import type { Axis } from '../model/axis.ts'
+import type { Axis } from '../episode/axis.ts'
 import { browserStore } from './storage.ts'
 
 export type Theme = 'system' | 'light' | 'dark'

@@ -1,8 +1,8 @@
-import { OPERATORS, takesValues, type Filter, type Operator, type Selection, type Sort } from '../model/filter.ts'
-import { FIELDS, type FindQuery } from '../model/find.ts'
-import { TURN_KINDS, type TurnKind } from '../model/turn-kinds.ts'
-import type { Pointer } from '../model/position.ts'
-import { ROLE_NAMES, type Place, type RoleChoices, type RoleName } from '../model/table.ts'
+import { OPERATORS, takesValues, type Filter, type Operator, type Selection, type Sort } from '../table/filter.ts'
+import { FIELDS, type FindQuery } from '../episode/find.ts'
+import { TURN_KINDS, type TurnKind } from '../episode/turn-kinds.ts'
+import type { Pointer } from '../episode/position.ts'
+import { ROLE_NAMES, type Place, type RoleChoices, type RoleName } from '../table/table.ts'
 
 export const LINK_VERSION = 1
 export const DEFAULT_HUB = 'https://huggingface.co'

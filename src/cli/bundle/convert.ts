@@ -3,8 +3,8 @@ import { BUNDLE_KEY, BUNDLE_VERSION, type BundleNote } from '../../formats/bundl
 import { inferColumn, type LightColumn } from '../../formats/light-columns.ts'
 import { toJson, type JsonObject } from '../../lib/json.ts'
 import { uniqueNamer } from '../../lib/unique-names.ts'
-import type { ColumnKind, Field, RowTable } from '../../model/table.ts'
-import type { LightTable } from '../../reading/light-table.ts'
+import type { ColumnKind, Field, RowTable } from '../../table/table.ts'
+import type { LightTable } from '../../dataset/light-table.ts'
 import type { Layout } from './parquet-parts.ts'
 
 /** A file of episodes that isn't Parquet. */

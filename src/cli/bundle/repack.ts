@@ -2,10 +2,10 @@ import { parquetReadObjects, parquetSchema, type FileMetaData, type SchemaTree }
 import { isHeavy } from '../../formats/light-columns.ts'
 import type { JsonObject } from '../../lib/json.ts'
 import { LIMITS } from '../../lib/limits.ts'
-import type { RowTable } from '../../model/table.ts'
-import type { Bytes } from '../../sources/byte-source.ts'
-import { loadCodecs } from '../../sources/parquet/codecs.ts'
-import { readFooter } from '../../sources/parquet/footer.ts'
+import type { RowTable } from '../../table/table.ts'
+import type { Bytes } from '../../io/byte-source.ts'
+import { loadCodecs } from '../../containers/parquet/codecs.ts'
+import { readFooter } from '../../containers/parquet/footer.ts'
 import { PAGE_BYTES, physicalSchema, type Layout } from './parquet-parts.ts'
 
 export interface Repacking {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { startInNode } from '../../engine/start-in-node.ts'
-import type { Database } from '../../engine/database.ts'
+import { startInNode } from '../start-in-node.ts'
+import type { Database } from '../../db/database.ts'
 import { siteFolder } from '../site.ts'
 
 /** The site's own DuckDB, so that a filter means the same here as in a link. */

@@ -1,7 +1,7 @@
 import { formatCount, plural } from '../../lib/format.ts'
-import { patternOf, type Field } from '../../model/find.ts'
-import { placeOfHit, searcher } from '../../scanning/search.ts'
-import { orderQuery } from '../../sql/rows.ts'
+import { patternOf, type Field } from '../../episode/find.ts'
+import { placeOfHit, searcher } from '../../analysis/search.ts'
+import { orderQuery } from '../../db/rows.ts'
 import { say, warn } from '../terminal.ts'
 import { openEpisodes, type SourceOptions } from './episodes.ts'
 

@@ -1,9 +1,9 @@
 import { useState, type ReactNode } from 'react'
-import { slicesOf, type Run, type Study } from '../../data/queries/study.ts'
-import { listing } from '../../figures/drill.ts'
-import { EstimateFigure } from '../../figures/estimate-figure.tsx'
-import { Figure } from '../../figures/figure.tsx'
-import { intervalText, ShowMore } from '../../figures/interval-table.tsx'
+import { slicesOf, type Run, type Study } from '../../browser/queries/study.ts'
+import { listing } from '../../charts/drill.ts'
+import { EstimateFigure } from '../../charts/estimate-figure.tsx'
+import { Figure } from '../../charts/figure.tsx'
+import { intervalText, ShowMore } from '../../charts/interval-table.tsx'
 import {
   capitalised,
   estimateOf,
@@ -13,11 +13,11 @@ import {
   signed,
   tickFormatOf,
   type Measure,
-} from '../../figures/measure.ts'
-import { curatedNote, estimateRecord, intervalNote } from '../../figures/notes.ts'
-import { Scatter } from '../../figures/scatter.tsx'
+} from '../../charts/measure.ts'
+import { curatedNote, estimateRecord, intervalNote } from '../../charts/notes.ts'
+import { Scatter } from '../../charts/scatter.tsx'
 import { formatCount, plural } from '../../lib/format.ts'
-import { equalsFilter } from '../../model/filter.ts'
+import { equalsFilter } from '../../table/filter.ts'
 import { navigate } from '../../state/link-store.ts'
 import { LinkTo } from '../../state/link-to.tsx'
 import { seriesColour } from '../../ui/series.ts'

@@ -1,6 +1,6 @@
-import type { Slice, Study } from '../../data/queries/study.ts'
-import { equalsFilter } from '../../model/filter.ts'
-import { groupRows } from '../../model/frame.ts'
+import type { Slice, Study } from '../../browser/queries/study.ts'
+import { equalsFilter } from '../../table/filter.ts'
+import { groupRows } from '../../table/frame.ts'
 
 /** For a table that keeps the runs apart, so that curated ones need not be left out. */
 export function slicesAcrossRuns({ frame }: Study, column: string): Slice[] {

@@ -1,8 +1,8 @@
 import { lazy, Suspense, useState, type ReactNode } from 'react'
-import { isPartial, useDataset, type Table } from '../../data/dataset/dataset-store.ts'
-import { engine } from '../../data/engine-instance.ts'
-import { SaveTable } from '../../figures/save-table.tsx'
-import { exportQuery } from '../../sql/rows.ts'
+import { isPartial, useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
+import { engine } from '../../browser/engine/instance.ts'
+import { SaveTable } from '../../charts/save-table.tsx'
+import { exportQuery } from '../../db/rows.ts'
 import { currentLink } from '../../state/link-store.ts'
 
 const SamplesDialog = lazy(() => import('./samples-dialog.tsx'))

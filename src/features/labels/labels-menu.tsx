@@ -1,11 +1,11 @@
 import { FileDown, FileUp, Link2, Tags } from 'lucide-react'
 import { useRef, useState, type ChangeEvent, type ReactNode } from 'react'
-import { useDataset } from '../../data/dataset/dataset-store.ts'
-import { loadLabels, useLabelStore } from '../../data/labels/label-store.ts'
-import { mergeIn, useRowLabels } from '../../data/labels/row-labels.ts'
+import { useDataset } from '../../browser/dataset/dataset-store.ts'
+import { loadLabels, useLabelStore } from '../../browser/labels/label-store.ts'
+import { mergeIn, useRowLabels } from '../../browser/labels/row-labels.ts'
 import { formatCount, plural } from '../../lib/format.ts'
 import { sentencesOf, troubleOf } from '../../lib/user-error.ts'
-import type { Label } from '../../model/labels.ts'
+import type { Label } from '../../analysis/labels/label.ts'
 import { download } from '../../ui/download.ts'
 import { IconButton } from '../../ui/icon-button.tsx'
 import { Notice } from '../../ui/messages.tsx'
@@ -14,7 +14,7 @@ import { Popover } from '../../ui/popover.tsx'
 const FAULTS_SHOWN = 5
 
 async function exportLabels(name: string, labels: Label[]): Promise<void> {
-  const { labelLines } = await import('../../data/labels/label-file.ts')
+  const { labelLines } = await import('../../analysis/labels/label-file.ts')
   download(`${name}.jsonl`, new Blob([labelLines(labels)], { type: 'application/jsonl' }))
 }
 
@@ -40,7 +40,7 @@ function LabelOptions(): ReactNode {
     const [file] = target.files!
     if (!file) return
     try {
-      const { parseLabels } = await import('../../data/labels/label-file.ts')
+      const { parseLabels } = await import('../../analysis/labels/label-file.ts')
       const { labels, faults } = parseLabels(file.name, new Uint8Array(await file.arrayBuffer()))
       await mergeIn(labels)
       const rest = faults.length - FAULTS_SHOWN

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query'
 import { Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Cache, CACHE_BYTES } from '../../data/cache.ts'
+import { Cache, CACHE_BYTES } from '../../browser/cache.ts'
 import { formatBytes } from '../../lib/format.ts'
 
 const cache = new Cache()

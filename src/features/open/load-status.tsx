@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
-import { currentDataset } from '../../data/dataset/current-dataset.ts'
-import { isPartial, useDataset } from '../../data/dataset/dataset-store.ts'
+import { currentDataset } from '../../browser/dataset/current-dataset.ts'
+import { isPartial, useDataset } from '../../browser/dataset/dataset-store.ts'
 import { formatBytes, plural } from '../../lib/format.ts'
 
 export function LoadStatus(): ReactNode {

@@ -1,9 +1,9 @@
 import { fromEvent, type FileWithPath } from 'file-selector'
 import { create } from 'zustand'
-import { keepLocalSet, reopenDataset } from '../../data/dataset/current-dataset.ts'
-import { useDataset } from '../../data/dataset/dataset-store.ts'
+import { keepLocalSet, reopenDataset } from '../../browser/dataset/current-dataset.ts'
+import { useDataset } from '../../browser/dataset/dataset-store.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
-import { gatherLocal, type LocalSet } from '../../sources/local-files.ts'
+import { gatherLocal, type LocalSet } from '../../io/local-files.ts'
 import { navigateAfresh } from '../../state/link-store.ts'
 import { localSource } from '../../url/local-source.ts'
 

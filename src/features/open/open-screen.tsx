@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
-import { reopenDataset } from '../../data/dataset/current-dataset.ts'
-import { useDataset } from '../../data/dataset/dataset-store.ts'
+import { reopenDataset } from '../../browser/dataset/current-dataset.ts'
+import { useDataset } from '../../browser/dataset/dataset-store.ts'
 import { plural } from '../../lib/format.ts'
 import { distinctTroubles } from '../../lib/user-error.ts'
 import { navigate, useLink } from '../../state/link-store.ts'

@@ -1,5 +1,5 @@
-import { reopenDataset } from '../../data/dataset/current-dataset.ts'
-import { useDataset } from '../../data/dataset/dataset-store.ts'
+import { reopenDataset } from '../../browser/dataset/current-dataset.ts'
+import { useDataset } from '../../browser/dataset/dataset-store.ts'
 import { currentLink, navigateAfresh } from '../../state/link-store.ts'
 import { closeOpenDialog } from './open-local.ts'
 

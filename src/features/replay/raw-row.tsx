@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
-import type { OpenRow } from '../../data/episode/open-row.ts'
-import { useFields } from '../../data/queries/row-queries.ts'
+import type { OpenRow } from '../../browser/episode/open-row.ts'
+import { useFields } from '../../browser/queries/row-queries.ts'
 import { troubleOf } from '../../lib/user-error.ts'
 import { TroubleCard, Waiting } from '../../ui/messages.tsx'
 import { FoldedText } from './text/folded-text.tsx'

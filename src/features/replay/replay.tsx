@@ -1,6 +1,6 @@
 import { useDeferredValue, useState, type ReactNode } from 'react'
-import type { OpenRow } from '../../data/episode/open-row.ts'
-import type { Outline } from '../../model/outline.ts'
+import type { OpenRow } from '../../browser/episode/open-row.ts'
+import type { Outline } from '../../episode/outline.ts'
 import { browserStore } from '../../state/storage.ts'
 import { PHONE, useMediaQuery } from '../../ui/media-query.ts'
 import { Notice } from '../../ui/messages.tsx'

@@ -1,6 +1,6 @@
 import { createContext } from 'react'
-import type { Outline } from '../../model/outline.ts'
-import { pointerTo } from '../../model/position.ts'
+import type { Outline } from '../../episode/outline.ts'
+import { pointerTo } from '../../episode/position.ts'
 import type { Link } from '../../url/link.ts'
 
 /** Which of the link's two episodes a replay shows. */

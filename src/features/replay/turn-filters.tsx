@@ -1,7 +1,7 @@
 import { useMemo, type ChangeEvent, type ReactNode } from 'react'
 import { formatCount } from '../../lib/format.ts'
-import type { Outline } from '../../model/outline.ts'
-import { isOfKind, TURN_KINDS } from '../../model/turn-kinds.ts'
+import type { Outline } from '../../episode/outline.ts'
+import { isOfKind, TURN_KINDS } from '../../episode/turn-kinds.ts'
 import type { Reading } from './reading.ts'
 
 export function TurnFilters({ outline, reading }: { outline: Outline; reading: Reading }): ReactNode {

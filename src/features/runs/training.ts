@@ -1,6 +1,6 @@
 import { create } from 'zustand'
-import type { Run, Study } from '../../data/queries/study.ts'
-import { observerOf, rowsWithValue, type Measure } from '../../figures/measure.ts'
+import type { Run, Study } from '../../browser/queries/study.ts'
+import { observerOf, rowsWithValue, type Measure } from '../../charts/measure.ts'
 import type { StepObservation } from '../../stats/curves.ts'
 
 export interface Training {

@@ -1,6 +1,6 @@
-import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
-import { useKeys } from '../../data/queries/keys.ts'
-import { orderQuery } from '../../sql/rows.ts'
+import { useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
+import { useKeys } from '../../browser/queries/keys.ts'
+import { orderQuery } from '../../db/rows.ts'
 import { useLink, useSelection } from '../../state/link-store.ts'
 
 const EVERYTHING = { filters: [], text: '' }

@@ -1,6 +1,6 @@
-import type { Table } from '../../data/dataset/dataset-store.ts'
-import { mentions, type SqlTable } from '../../data/sql/sql-tables.ts'
-import { identifier } from '../../sql/quote.ts'
+import type { Table } from '../../browser/dataset/dataset-store.ts'
+import { mentions, type SqlTable } from '../../browser/console/sql-tables.ts'
+import { identifier } from '../../db/quote.ts'
 import type { Completion } from '../../ui/code/sql-editor.tsx'
 
 const RESERVED =

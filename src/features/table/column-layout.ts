@@ -9,9 +9,9 @@ import {
   type Header,
 } from '@tanstack/react-table'
 import { useMemo } from 'react'
-import type { Table } from '../../data/dataset/dataset-store.ts'
-import type { TableRow } from '../../reading/tables.ts'
-import type { Column } from '../../model/table.ts'
+import type { Table } from '../../browser/dataset/dataset-store.ts'
+import type { TableRow } from '../../dataset/tables.ts'
+import type { Column } from '../../table/table.ts'
 import { usePreferences, type ColumnChoices } from '../../state/preferences.ts'
 import { cellText } from './cell-text.ts'
 

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react'
-import type { Column } from '../../model/table.ts'
+import type { Column } from '../../table/table.ts'
 
 interface Props {
   columns: Column[]

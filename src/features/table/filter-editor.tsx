@@ -1,9 +1,9 @@
 import { useState, type FormEvent, type ReactNode } from 'react'
-import type { Table } from '../../data/dataset/dataset-store.ts'
-import { useValueCounts } from '../../data/queries/column-summaries.ts'
+import type { Table } from '../../browser/dataset/dataset-store.ts'
+import { useValueCounts } from '../../browser/queries/column-summaries.ts'
 import { formatCount, plural } from '../../lib/format.ts'
-import { filterFault, OPERATORS, operatorsFor, takesValues, type Filter, type Operator } from '../../model/filter.ts'
-import type { Column } from '../../model/table.ts'
+import { filterFault, OPERATORS, operatorsFor, takesValues, type Filter, type Operator } from '../../table/filter.ts'
+import type { Column } from '../../table/table.ts'
 import { useSelection } from '../../state/link-store.ts'
 import { useFilterTarget } from './filter-target.ts'
 

@@ -1,5 +1,5 @@
 import { createContext, use } from 'react'
-import type { Filter } from '../../model/filter.ts'
+import type { Filter } from '../../table/filter.ts'
 import { navigate, useLink } from '../../state/link-store.ts'
 
 export interface FilterTarget {

@@ -1,11 +1,11 @@
 import clsx from 'clsx'
 import { memo, type ReactNode } from 'react'
-import type { Roles } from '../../model/table.ts'
-import type { TableRow } from '../../reading/tables.ts'
+import type { Roles } from '../../table/table.ts'
+import type { TableRow } from '../../dataset/tables.ts'
 import { LinkTo } from '../../state/link-to.tsx'
 import { cellText, isRightAligned } from './cell-text.ts'
 import type { ShownColumn } from './column-layout.ts'
-import { linkToRow } from '../../data/dataset/row-link.ts'
+import { linkToRow } from '../../browser/dataset/row-link.ts'
 
 export const ROW_HEIGHT = 28
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
-import type { Table } from '../../data/dataset/dataset-store.ts'
-import { choicesOf, isNumeric, type Column, type RoleName } from '../../model/table.ts'
+import type { Table } from '../../browser/dataset/dataset-store.ts'
+import { choicesOf, isNumeric, type Column, type RoleName } from '../../table/table.ts'
 import { navigate, useLink } from '../../state/link-store.ts'
 import { Dialog } from '../../ui/dialog.tsx'
 

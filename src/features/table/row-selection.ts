@@ -1,13 +1,13 @@
 import { useEffect, useMemo, useRef } from 'react'
-import { currentDataset } from '../../data/dataset/current-dataset.ts'
-import { useOpenRow } from '../../data/episode/row-store.ts'
-import { useDataset, type Table } from '../../data/dataset/dataset-store.ts'
-import type { TableRow } from '../../reading/tables.ts'
-import { idOfRow } from '../../data/queries/table-rows.ts'
-import { rowKey } from '../../model/table.ts'
+import { currentDataset } from '../../browser/dataset/current-dataset.ts'
+import { useOpenRow } from '../../browser/episode/row-store.ts'
+import { useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
+import type { TableRow } from '../../dataset/tables.ts'
+import { idOfRow } from '../../browser/queries/table-rows.ts'
+import { rowKey } from '../../table/table.ts'
 import { amend, navigate, useLink } from '../../state/link-store.ts'
 import { useShortcut } from '../../state/shortcuts.ts'
-import { linkToRow } from '../../data/dataset/row-link.ts'
+import { linkToRow } from '../../browser/dataset/row-link.ts'
 
 const PREFETCH_DELAY_MS = 200
 

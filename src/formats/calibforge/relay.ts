@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../lib/json.ts'
 import { asNumber, asText } from '../../lib/loose.ts'
-import type { Turn } from '../../model/episode.ts'
-import type { RowTable } from '../../model/table.ts'
+import type { Turn } from '../../episode/episode.ts'
+import type { RowTable } from '../../table/table.ts'
 import { fieldNames } from '../adapter.ts'
 
 const BASE_FIELDS = ['takeover_turn', 'n_student_turns', 'n_repairs', 'n_assists']

@@ -1,6 +1,6 @@
 import { isObject, toJson } from '../../lib/json.ts'
 import { asText } from '../../lib/loose.ts'
-import type { Part } from '../../model/episode.ts'
+import type { Part } from '../../episode/episode.ts'
 import type { ToolCall } from './message.ts'
 
 const SHELL_TOOLS = /^(bash|bash_command|shell|sh|terminal|execute_bash|run_command)$/i

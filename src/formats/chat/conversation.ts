@@ -1,5 +1,5 @@
 import { unwrapJson } from '../../lib/json.ts'
-import type { Part, Said, Turn } from '../../model/episode.ts'
+import type { Part, Said, Turn } from '../../episode/episode.ts'
 import { readMessage, speakerOf, type Message, type ToolResult } from './message.ts'
 import { readReply, type Reply } from './reply.ts'
 import { isCommandReport, outputPart } from './result.ts'

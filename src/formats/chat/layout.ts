@@ -1,6 +1,6 @@
 import { unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asText } from '../../lib/loose.ts'
-import type { RowTable } from '../../model/table.ts'
+import type { RowTable } from '../../table/table.ts'
 import { fieldNames } from '../adapter.ts'
 import { hasMessageFields, isMessage } from './message.ts'
 

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../lib/json.ts'
-import type { RowTable } from '../../model/table.ts'
+import type { RowTable } from '../../table/table.ts'
 import { fieldNames } from '../adapter.ts'
 import { hasMessageFields } from './message.ts'
 

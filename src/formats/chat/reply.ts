@@ -1,7 +1,7 @@
 import { isObject, toJson, unwrapJson } from '../../lib/json.ts'
 import { asText } from '../../lib/loose.ts'
-import type { Part } from '../../model/episode.ts'
-import { splitReasoning } from '../../model/reasoning.ts'
+import type { Part } from '../../episode/episode.ts'
+import { splitReasoning } from '../../episode/reasoning.ts'
 import { commandPart } from './command.ts'
 import { readCall, type Message, type ToolCall } from './message.ts'
 

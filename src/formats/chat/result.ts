@@ -1,6 +1,6 @@
 import { isObject, unwrapJson } from '../../lib/json.ts'
 import { asText } from '../../lib/loose.ts'
-import type { Part } from '../../model/episode.ts'
+import type { Part } from '../../episode/episode.ts'
 import type { ToolResult } from './message.ts'
 
 const TAGGED_START = /^\s*(?:<exception>(.*?)<\/exception>\s*)?<returncode>(-?\d+)<\/returncode>\s*/s

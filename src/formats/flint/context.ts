@@ -1,5 +1,5 @@
 import { asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Part, Said, Turn } from '../../model/episode.ts'
+import type { Part, Said, Turn } from '../../episode/episode.ts'
 
 const SEEN_AT_EACH_END = 5_000
 const STORED_AT_MOST = 20_000

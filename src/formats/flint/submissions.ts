@@ -1,7 +1,7 @@
 import { formatScore, plural } from '../../lib/format.ts'
 import { isObject, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Agent, Episode, Submission, TestResult, Turn } from '../../model/episode.ts'
+import type { Agent, Episode, Submission, TestResult, Turn } from '../../episode/episode.ts'
 
 /** Stored scores may have been rounded. */
 const SCORE_TOLERANCE = 1e-4

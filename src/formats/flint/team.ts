@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Agent, Team, Turn } from '../../model/episode.ts'
+import type { Agent, Team, Turn } from '../../episode/episode.ts'
 
 const STOPS = new Map([
   ['TokensExceeded', 'It used up its token budget.'],

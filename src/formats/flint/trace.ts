@@ -1,6 +1,6 @@
 import { unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Episode, Part } from '../../model/episode.ts'
+import type { Episode, Part } from '../../episode/episode.ts'
 import { countedSubmission, readSubmissions, scoreWarnings, scoringOf } from './submissions.ts'
 import { readAgent, readTeam } from './team.ts'
 import { readTurns } from './turns.ts'

@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asText } from '../../lib/loose.ts'
-import type { Mark, Part, Turn } from '../../model/episode.ts'
-import { splitReasoning } from '../../model/reasoning.ts'
+import type { Mark, Part, Turn } from '../../episode/episode.ts'
+import { splitReasoning } from '../../episode/reasoning.ts'
 import { exchangeOf, markDropped, unseenPart } from './context.ts'
 
 const FENCE = '```mswea_bash_command'

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../lib/json.ts'
 import { asNumber, asObject, asText } from '../../lib/loose.ts'
-import { recordsOf } from '../../model/records.ts'
+import { recordsOf } from '../../table/records.ts'
 import { fieldNames } from '../adapter.ts'
 import { openingOf } from '../chat/conversation.ts'
 import { documentAdapter } from '../document-adapter.ts'

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
 import { baseName } from '../../lib/paths.ts'
-import type { Document } from '../../model/episode.ts'
+import type { Document } from '../../episode/episode.ts'
 import { documentAdapter } from '../document-adapter.ts'
 import { readTrajectory, type Transcript } from './trajectory.ts'
 import { findTrials } from './trials.ts'

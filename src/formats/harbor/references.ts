@@ -2,7 +2,7 @@ import type { JsonObject } from '../../lib/json.ts'
 import { asList, asObject, asText } from '../../lib/loose.ts'
 import { baseName, folderOf } from '../../lib/paths.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
-import type { Folder } from '../../model/records.ts'
+import type { Folder } from '../../table/records.ts'
 
 export function referencesOf(step: unknown): unknown[] {
   return asList(asObject(asObject(step).observation).results).flatMap(

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Episode, Part, Turn } from '../../model/episode.ts'
+import type { Episode, Part, Turn } from '../../episode/episode.ts'
 import { readConversation } from '../chat/conversation.ts'
 import { readContent, speakerOf } from '../chat/message.ts'
 import { outputPart } from '../chat/result.ts'

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../lib/json.ts'
 import { asObject } from '../../lib/loose.ts'
 import { baseName, folderName, folderOf } from '../../lib/paths.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
-import { recordsOf, type Folder } from '../../model/records.ts'
+import { recordsOf, type Folder } from '../../table/records.ts'
 import type { Gathered, Unpacked } from '../adapter.ts'
 import { readReferred } from './references.ts'
 

@@ -1,6 +1,6 @@
 import { isObject, toJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Turn } from '../../model/episode.ts'
+import type { Turn } from '../../episode/episode.ts'
 import { readConversation, summariseConversation, type ChatTurn } from '../chat/conversation.ts'
 import { documentAdapter } from '../document-adapter.ts'
 import { unpackLog } from './log.ts'

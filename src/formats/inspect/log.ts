@@ -2,7 +2,7 @@ import { hash } from '../../lib/hash.ts'
 import type { JsonObject } from '../../lib/json.ts'
 import { asList, asObject, asText } from '../../lib/loose.ts'
 import { troubleOf } from '../../lib/user-error.ts'
-import { recordsOf, type Archive, type Records } from '../../model/records.ts'
+import { recordsOf, type Archive, type Records } from '../../table/records.ts'
 import { fieldNames, type Packed, type Unpacked } from '../adapter.ts'
 
 const SAMPLE_MEMBER = /^samples\/.+\.json$/

@@ -3,9 +3,9 @@ import { isObject, toJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
 import { folderName, folderOf, stemOf } from '../../lib/paths.ts'
 import { troubleOf } from '../../lib/user-error.ts'
-import type { Episode } from '../../model/episode.ts'
-import { recordsOf, type Folder } from '../../model/records.ts'
-import type { Roles } from '../../model/table.ts'
+import type { Episode } from '../../episode/episode.ts'
+import { recordsOf, type Folder } from '../../table/records.ts'
+import type { Roles } from '../../table/table.ts'
 import type { Unpacked } from '../adapter.ts'
 
 export const INSTANCE_ROLES: Roles = {

@@ -1,6 +1,6 @@
 import { unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Part, Turn } from '../../model/episode.ts'
+import type { Part, Turn } from '../../episode/episode.ts'
 import { fieldNames } from '../adapter.ts'
 import { readConversation } from '../chat/conversation.ts'
 import { speakerOf } from '../chat/message.ts'

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react'
-import type { OpenRow } from '../../../data/episode/open-row.ts'
-import { useTests } from '../../../data/queries/row-queries.ts'
+import type { OpenRow } from '../../../browser/episode/open-row.ts'
+import { useTests } from '../../../browser/queries/row-queries.ts'
 import { formatScore } from '../../../lib/format.ts'
 
 const MOST_SHOWN = 120

@@ -1,6 +1,6 @@
 import { lazy, Suspense, type ReactNode } from 'react'
-import type { OpenRow } from '../../../data/episode/open-row.ts'
-import { useStatement } from '../../../data/queries/row-queries.ts'
+import type { OpenRow } from '../../../browser/episode/open-row.ts'
+import { useStatement } from '../../../browser/queries/row-queries.ts'
 import { Boundary } from '../../../ui/boundary.tsx'
 import { Dialog } from '../../../ui/dialog.tsx'
 import { Waiting } from '../../../ui/messages.tsx'

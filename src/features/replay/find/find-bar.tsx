@@ -1,6 +1,6 @@
 import { ChevronDown, ChevronUp } from 'lucide-react'
 import { useRef, type KeyboardEvent, type ReactNode } from 'react'
-import { QueryOptions } from '../../../figures/query-options.tsx'
+import { QueryOptions } from '../../../charts/query-options.tsx'
 import { formatCount } from '../../../lib/format.ts'
 import { useShortcut } from '../../../state/shortcuts.ts'
 import { IconButton } from '../../../ui/icon-button.tsx'

@@ -1,6 +1,6 @@
 import { Star, Tag } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { PROMPT } from '../../../model/outline.ts'
+import { PROMPT } from '../../../episode/outline.ts'
 import { IconButton } from '../../../ui/icon-button.tsx'
 import { useLabelling } from './labelling.ts'
 

@@ -1,6 +1,6 @@
 import { createContext, use } from 'react'
-import type { Edit } from '../../../data/labels/label-store.ts'
-import type { Label, Marks } from '../../../model/labels.ts'
+import type { Edit } from '../../../browser/labels/label-store.ts'
+import type { Label, Marks } from '../../../analysis/labels/label.ts'
 
 /** The open episode's labels. A turn is given by its index, and `PROMPT` stands for the whole episode. */
 export interface Labelling {

@@ -1,6 +1,6 @@
 import type { CSSProperties, ReactNode } from 'react'
 import type { TextStyle } from '../../../lib/terminal.ts'
-import type { Excerpt } from '../../../model/passage.ts'
+import type { Excerpt } from '../../../episode/passage.ts'
 import type { Highlight } from '../../../ui/code/code-view.tsx'
 
 /** What is laid over a text, in the offsets of the whole. */

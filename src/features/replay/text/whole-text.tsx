@@ -1,9 +1,9 @@
 import { useVirtualizer } from '@tanstack/react-virtual'
 import { useEffect, useRef, type ReactNode } from 'react'
-import type { OpenRow } from '../../../data/episode/open-row.ts'
-import { useChunks, useExcerpt } from '../../../data/queries/row-queries.ts'
-import type { TextRef } from '../../../model/outline.ts'
-import type { Chunks } from '../../../model/passage.ts'
+import type { OpenRow } from '../../../browser/episode/open-row.ts'
+import { useChunks, useExcerpt } from '../../../browser/queries/row-queries.ts'
+import type { TextRef } from '../../../episode/outline.ts'
+import type { Chunks } from '../../../episode/passage.ts'
 import { MATCH_SHOWN, StyledExcerpt, type Overlays } from './styled-excerpt.tsx'
 
 interface TextProps {

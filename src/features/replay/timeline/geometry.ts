@@ -1,5 +1,5 @@
-import type { Spans } from '../../../model/axis.ts'
-import type { Outline } from '../../../model/outline.ts'
+import type { Spans } from '../../../episode/axis.ts'
+import type { Outline } from '../../../episode/outline.ts'
 
 export type Chart = 'scores' | 'context'
 

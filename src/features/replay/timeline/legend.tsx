@@ -1,7 +1,7 @@
 import { useMemo, type ReactNode } from 'react'
-import type { Mark } from '../../../model/episode.ts'
-import { passedOver } from '../../../model/history.ts'
-import { markBit, type Outline } from '../../../model/outline.ts'
+import type { Mark } from '../../../episode/episode.ts'
+import { passedOver } from '../../../episode/history.ts'
+import { markBit, type Outline } from '../../../episode/outline.ts'
 import type { Chart } from './geometry.ts'
 
 const MARK_KEYS: [shape: string, label: string, marks: Mark[]][] = [

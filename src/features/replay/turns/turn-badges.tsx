@@ -1,8 +1,8 @@
 import clsx from 'clsx'
 import { use, type ReactNode } from 'react'
 import { formatCount } from '../../../lib/format.ts'
-import type { Mark } from '../../../model/episode.ts'
-import { marksAt, type Outline, type TurnView } from '../../../model/outline.ts'
+import type { Mark } from '../../../episode/episode.ts'
+import { marksAt, type Outline, type TurnView } from '../../../episode/outline.ts'
 import { LinkTo } from '../../../state/link-to.tsx'
 import { linkToTurn, SideContext } from '../side.ts'
 

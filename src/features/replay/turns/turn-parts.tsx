@@ -1,9 +1,9 @@
 import clsx from 'clsx'
 import type { ReactNode } from 'react'
-import type { OpenRow } from '../../../data/episode/open-row.ts'
+import type { OpenRow } from '../../../browser/episode/open-row.ts'
 import { plural } from '../../../lib/format.ts'
-import type { Agent } from '../../../model/episode.ts'
-import type { PartView } from '../../../model/outline.ts'
+import type { Agent } from '../../../episode/episode.ts'
+import type { PartView } from '../../../episode/outline.ts'
 import { FoldedText } from '../text/folded-text.tsx'
 import { Images } from '../text/images.tsx'
 

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react'
 import { CartesianGrid, Line, LineChart, XAxis, YAxis } from 'recharts'
 import { formatCompact } from '../../../lib/format.ts'
-import { axesOf, leadersOf, spansOf } from '../../../model/axis.ts'
-import type { Outline } from '../../../model/outline.ts'
+import { axesOf, leadersOf, spansOf } from '../../../episode/axis.ts'
+import type { Outline } from '../../../episode/outline.ts'
 import { AXIS } from '../../../ui/chart-style.ts'
 import { SIDE_COLOURS } from './side-colours.ts'
 

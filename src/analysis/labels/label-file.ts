@@ -1,0 +1,101 @@
+import * as v from 'valibot'
+import { sentencesOf, troubleOf } from '../../lib/user-error.ts'
+import type { Label } from './label.ts'
+import { decodeJson, decodeText } from '../../containers/text/utf8.ts'
+
+const VERSION = 1
+
+const countFromOne = v.pipe(v.number(), v.safeInteger(), v.minValue(1))
+const LineSchema = v.object({
+  version: v.literal(VERSION),
+  dataset: v.string(),
+  episode: v.pipe(v.union([v.string(), v.number(), v.bigint()]), v.transform(String)),
+  file: v.nullish(v.string()),
+  row: v.nullish(countFromOne),
+  repeat: v.nullish(v.boolean()),
+  row_hash: v.nullish(v.string()),
+  agent: v.nullish(v.string()),
+  turn: v.nullish(countFromOne),
+  star: v.nullish(v.boolean(), false),
+  tags: v.nullish(v.array(v.string()), []),
+  note: v.nullish(v.string(), ''),
+  updated: v.nullish(v.string()),
+})
+
+export function labelLines(labels: Label[]): string {
+  const lineOf = ({
+    dataset,
+    episode,
+    place,
+    isRepeat,
+    rowHash,
+    agent,
+    turn,
+    star,
+    tags,
+    note,
+    updated,
+  }: Label): v.InferInput<typeof LineSchema> => ({
+    version: VERSION,
+    dataset,
+    episode,
+    file: place?.path,
+    row: place && place.row + 1,
+    repeat: isRepeat,
+    row_hash: rowHash,
+    agent,
+    turn,
+    star,
+    tags,
+    note,
+    updated,
+  })
+  return labels.map((label) => `${JSON.stringify(lineOf(label))}\n`).join('')
+}
+
+/** A line that can't be read is named, and the others stand. */
+export function parseLabels(name: string, content: Uint8Array): { labels: Label[]; faults: string[] } {
+  const [labels, faults]: [Label[], string[]] = [[], []]
+  for (const [index, text] of decodeText(name, content)
+    .split(/\r\n?|\n/)
+    .entries()) {
+    if (!text.trim()) continue
+    try {
+      const json = decodeJson(name, new TextEncoder().encode(text), index + 1)
+      const parsed = v.safeParse(LineSchema, json)
+      if (parsed.success) labels.push(labelOf(parsed.output))
+      else if (v.is(v.object({ version: v.pipe(v.number(), v.gtValue(VERSION)) }), json)) {
+        faults.push(`Line ${index + 1} of ${name} has version ${json.version}. Import it with a newer Rollscope.`)
+      } else {
+        faults.push(
+          `Line ${index + 1} of ${name} is no label: its "${v.getDotPath(parsed.issues[0]) ?? 'content'}" is missing or wrong. Choose a file that Export labels wrote.`,
+        )
+      }
+    } catch (error) {
+      faults.push(sentencesOf(troubleOf(error)))
+    }
+  }
+  return { labels, faults }
+}
+
+function labelOf({
+  version: _version,
+  file,
+  row,
+  repeat,
+  row_hash: rowHash,
+  agent,
+  turn,
+  updated,
+  ...rest
+}: v.InferOutput<typeof LineSchema>): Label {
+  return {
+    ...rest,
+    place: file != null && row != null ? { path: file, row: row - 1 } : undefined,
+    isRepeat: repeat || undefined,
+    rowHash: rowHash ?? undefined,
+    agent: agent ?? undefined,
+    turn: turn ?? undefined,
+    updated: updated ?? undefined,
+  }
+}

@@ -1,0 +1,135 @@
+import { parquetWriteBuffer } from 'hyparquet-writer'
+import type { Episode, Mark, Part, PartKind, Turn } from '../episode/episode.ts'
+import { findRepeats } from '../episode/repeats.ts'
+import type { Column } from '../table/table.ts'
+import { columnSource } from '../dataset/slim.ts'
+import { MEASURE_COLUMNS, SUBMISSION_COLUMNS, TURN_COLUMNS, type RowOf } from './measure-columns.ts'
+import type { Visitor } from '../dataset/scan/job.ts'
+
+/** A value for each of `MEASURE_COLUMNS`. */
+export type Measures = (number | null)[]
+
+/** Rows of the two SQL tables, as Parquet. */
+export interface TableParts {
+  turns: Uint8Array
+  submissions: Uint8Array
+}
+
+const COMMAND_CHARACTERS = 120
+
+function characters(parts: Part[], kind: PartKind): number {
+  return parts.reduce((sum, part) => sum + (part.kind === kind ? part.text.length : 0), 0)
+}
+
+export function measuresOf(
+  { turns, submissions, counted, scoring }: Episode,
+  repeatOf: Int32Array,
+): RowOf<typeof MEASURE_COLUMNS> {
+  const marked = (mark: Mark): number => turns.filter(({ marks }) => marks.includes(mark)).length
+  const written = (kind: PartKind): number => turns.reduce((sum, { parts }) => sum + characters(parts, kind), 0)
+  const tokensUpTo = (turn: number | undefined): number | undefined =>
+    turn === undefined || turns.every(({ tokens }) => tokens === undefined)
+      ? undefined
+      : turns.slice(0, turn + 1).reduce((sum, { tokens = 0 }) => sum + tokens, 0)
+  const sent = submissions.filter(({ isAutomatic }) => !isAutomatic)
+  // One that the harness refused to judge counts too, or a harness that refuses them would seem to cure the habit.
+  const attempts = sent.length + marked('repeat')
+  const repeats = repeatOf.filter((first) => first >= 0).length + marked('repeat')
+  const allWritten = written('reasoning') + written('message') + written('command')
+  return {
+    submit_attempts: scoring && attempts,
+    repeated_submissions: scoring && repeats,
+    repeat_rate: attempts > 0 ? repeats / attempts : undefined,
+    compile_errors: scoring && sent.filter(({ status }) => /compil/i.test(status ?? '')).length,
+    failed_commands: marked('failed'),
+    cut_turns: marked('cut'),
+    restarts: scoring && marked('restart'),
+    reasoning_share: allWritten > 0 ? written('reasoning') / allWritten : undefined,
+    longest_command_run: longestCommandRun(turns),
+    tokens_to_first_submission: tokensUpTo(sent[0]?.turn),
+    tokens_to_best_submission: tokensUpTo(submissions[counted ?? -1]?.turn),
+  }
+}
+
+/** The most turns running in which one agent gave the same commands. A turn with none doesn't break the run. */
+function longestCommandRun(turns: Turn[]): number {
+  const runs = new Map<number, { commands: string; length: number }>()
+  let longest = 0
+  for (const { agent, parts } of turns) {
+    const commands = parts
+      .flatMap(({ kind, tool = '', text }) => (kind === 'command' ? tool + text.trim() : []))
+      .join('\n')
+    if (!commands) continue
+    const last = runs.get(agent)
+    const length = last?.commands === commands ? last.length + 1 : 1
+    runs.set(agent, { commands, length })
+    longest = Math.max(longest, length)
+  }
+  return longest
+}
+
+export function measurer(): Visitor<Measures, TableParts> {
+  const turnRows: RowOf<typeof TURN_COLUMNS>[] = []
+  const submissionRows: RowOf<typeof SUBMISSION_COLUMNS>[] = []
+  return {
+    drain: () => ({
+      turns: parquetOf(TURN_COLUMNS, turnRows.splice(0)),
+      submissions: parquetOf(SUBMISSION_COLUMNS, submissionRows.splice(0)),
+    }),
+    async visit(row) {
+      const episode = await row.episode()
+      const { id, agents, turns, submissions, counted } = episode
+      const repeatOf = await findRepeats(submissions)
+      for (const { agent, number, round, owner, parts, marks, tokens, promptTokens, seconds } of turns) {
+        const command = parts.find(({ kind }) => kind === 'command')
+        turnRows.push({
+          id,
+          agent: agents[agent]!.name,
+          turn: number,
+          round,
+          owner,
+          tool: command?.tool,
+          command: command?.text.trim().slice(0, COMMAND_CHARACTERS).toWellFormed(),
+          exit_code: parts.findLast(({ exitCode }) => exitCode !== undefined)?.exitCode,
+          failed: marks.includes('failed'),
+          cut: marks.includes('cut'),
+          format_error: marks.includes('formatError'),
+          restart: marks.includes('restart'),
+          tokens,
+          prompt_tokens: promptTokens,
+          seconds,
+          reasoning_characters: characters(parts, 'reasoning'),
+          output_characters: characters(parts, 'output'),
+        })
+      }
+      submissions.forEach(({ agent, turn, status, provisional, final, code, isAutomatic }, index) => {
+        if (isAutomatic) return
+        submissionRows.push({
+          id,
+          submission: index + 1,
+          agent: agents[agent ?? -1]?.name,
+          turn: turns[turn ?? -1]?.number,
+          status,
+          provisional,
+          final,
+          counted: index === counted,
+          repeat_of: repeatOf[index]! + 1 || undefined,
+          code_characters: code?.length,
+        })
+      })
+      const measures = measuresOf(episode, repeatOf)
+      return MEASURE_COLUMNS.map(({ name, kind }) => cellOf(measures[name], kind) as number | null)
+    },
+  }
+}
+
+function cellOf(value: unknown, kind: Column['kind']): unknown {
+  return kind === 'integer' && typeof value === 'number' ? Math.round(value) : (value ?? null)
+}
+
+function parquetOf(columns: Column[], rows: Record<string, unknown>[]): Uint8Array {
+  const columnData = columns.map(({ name, kind }) =>
+    columnSource({ name, kind, values: rows.map((row) => cellOf(row[name], kind)) }),
+  )
+  return new Uint8Array(parquetWriteBuffer({ columnData, statistics: false, rowGroupSize: 100_000 }))
+}

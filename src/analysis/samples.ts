@@ -1,0 +1,172 @@
+import { formatBytes, plural } from '../lib/format.ts'
+import { toJson } from '../lib/json.ts'
+import { TEACHER, type Episode, type Part, type Said, type Turn } from '../episode/episode.ts'
+import { splitReasoning } from '../episode/reasoning.ts'
+import type { Visitor } from '../dataset/scan/job.ts'
+
+export interface SampleOptions {
+  /** One sample an agent, whatever had left its context. */
+  wholeChat?: boolean
+  withoutReasoning?: boolean
+  upToBest?: boolean
+  teacherOnly?: boolean
+  /** Tool calls as OpenAI's fields, not as text. */
+  toolFields?: boolean
+}
+
+export interface Message {
+  role: Said['role']
+  content: string
+  /** 1 for a reply to learn. */
+  weight: 0 | 1
+  tool_calls?: { id: string; type: 'function'; function: { name: string; arguments: string } }[]
+  tool_call_id?: string
+}
+
+export interface Sample {
+  /** The episode's. */
+  id: string
+  agent: string
+  /** Counted from 1 for each agent. */
+  part: number
+  messages: Message[]
+}
+
+export interface SampleCounts {
+  /** Those that gave a sample. */
+  episodes: number
+  samples: number
+  targets: number
+  bytes: number
+}
+
+export const NO_COUNTS: SampleCounts = { episodes: 0, samples: 0, targets: 0, bytes: 0 }
+
+export function addCounts(a: SampleCounts, b: SampleCounts): SampleCounts {
+  return {
+    episodes: a.episodes + b.episodes,
+    samples: a.samples + b.samples,
+    targets: a.targets + b.targets,
+    bytes: a.bytes + b.bytes,
+  }
+}
+
+export function describeCounts({ episodes, samples, targets, bytes }: SampleCounts): string {
+  return `${plural(samples, 'sample')} with ${plural(targets, 'target')} from ${plural(episodes, 'episode')}, ${formatBytes(bytes)}`
+}
+
+/** Every sample ends with a target, and each target is in one sample alone. */
+export function* samplesOf(episode: Episode, options: SampleOptions): Iterable<Sample> {
+  const { id, agents, prompt, submissions, counted, scoring } = episode
+  const end = options.upToBest && scoring ? (submissions[counted ?? -1]?.turn ?? -1) + 1 : Infinity
+  const turns = episode.turns.slice(0, end)
+  const isTarget = ({ marks, owner }: Turn): boolean =>
+    !marks.includes('cut') && !marks.includes('formatError') && (!options.teacherOnly || owner === TEACHER)
+
+  for (const [agent, { name }] of agents.entries()) {
+    const own = turns.filter((turn) => turn.agent === agent)
+    // A sub-agent was told its task in its own first turn.
+    const isPrompted = agent === 0 || scoring !== undefined
+    const opening = saidOfParts(isPrompted ? prompt.filter((part) => (part.agent ?? agent) === agent) : []).map(
+      (said) => messageOf(said, options),
+    )
+    const exchanges = own.map((turn) =>
+      (turn.exchange?.(turn) ?? saidOfParts(turn.parts)).map((said) => messageOf(said, options)),
+    )
+    let part = 0
+    for (const { contextStart, start, end: stop } of options.wholeChat
+      ? [{ contextStart: 0, start: 0, end: own.length }]
+      : stretchesOf(own)) {
+      const messages = exchanges.slice(contextStart, stop).flatMap((exchange, offset) => {
+        const index = contextStart + offset
+        const isLearnt = index >= start && isTarget(own[index]!)
+        return exchange.map((message): Message =>
+          isLearnt && message.role === 'assistant' ? { ...message, weight: 1 } : message,
+        )
+      })
+      const lastTarget = messages.findLastIndex(({ weight }) => weight === 1)
+      if (lastTarget >= 0)
+        yield { id, agent: name, part: ++part, messages: [...opening, ...messages.slice(0, lastTarget + 1)] }
+    }
+  }
+}
+
+/** Runs of one agent's turns over which its chat only grew. The chat held the turns from `contextStart` on. */
+function stretchesOf(own: Turn[]): { contextStart: number; start: number; end: number }[] {
+  const stretches: ReturnType<typeof stretchesOf> = []
+  own.forEach(({ leftContext }, index) => {
+    const hasRestarted = index === 0 || own[index - 1]!.marks.includes('restart')
+    if (hasRestarted || leftContext)
+      stretches.push({ contextStart: hasRestarted ? index : Math.min(index, leftContext![1]), start: index, end: 0 })
+    stretches.at(-1)!.end = index + 1
+  })
+  return stretches
+}
+
+/** For a format that keeps a turn's pieces, and not the messages that they were in. */
+function saidOfParts(parts: Part[]): Said[] {
+  const all: Said[] = []
+  // A turn is one reply, even where its results stand between its calls.
+  let reply: Said | undefined
+  for (const { kind, text, tool, call } of parts) {
+    if (kind === 'system' || kind === 'user') reply = void all.push({ role: kind, text })
+    else if (kind === 'output') all.push({ role: reply?.calls?.length ? 'tool' : 'user', text })
+    else {
+      reply ??= all[all.push({ role: 'assistant', text: '' }) - 1]!
+      if (kind === 'reasoning') reply.reasoning = (reply.reasoning ?? '') + text
+      else if (call) (reply.calls ??= []).push(call)
+      else
+        reply.text +=
+          (reply.text && '\n\n') + (kind === 'command' && !tool ? `\`\`\`\n${text.trimEnd()}\n\`\`\`` : text.trim())
+    }
+  }
+  return all
+}
+
+function messageOf(
+  { role, text, reasoning, calls = [], callId }: Said,
+  { withoutReasoning, toolFields }: SampleOptions,
+): Message {
+  if (role !== 'assistant')
+    return { role, content: text, weight: 0, ...(toolFields && callId && { tool_call_id: callId }) }
+  const thought = reasoning && !text.includes('</think>') ? `<think>\n${reasoning.trim()}\n</think>\n\n` : ''
+  const content = withoutReasoning ? splitReasoning(text).answer.trimStart() : thought + text
+  if (toolFields && calls.length > 0) {
+    const listed = calls.map(({ id = '', name, arguments: given }) => ({
+      id,
+      type: 'function' as const,
+      function: { name, arguments: typeof given === 'string' ? given : toJson(given) },
+    }))
+    return { role, content, weight: 0, tool_calls: listed }
+  }
+  const written = calls.map(
+    ({ name, arguments: given }) => `<tool_call>\n${toJson({ name, arguments: given })}\n</tool_call>`,
+  )
+  return {
+    role,
+    content: content + (written.length > 0 && /\S$/.test(content) ? '\n' : '') + written.join('\n'),
+    weight: 0,
+  }
+}
+
+/** Gives JSON Lines. Each line becomes a Blob at once, which a browser can keep on disk. */
+export function sampler(options: SampleOptions): Visitor<SampleCounts, Blob> {
+  const lines: Blob[] = []
+  return {
+    drain: () => new Blob(lines.splice(0)),
+    async visit(row) {
+      const counts = { ...NO_COUNTS }
+      for (const sample of samplesOf(await row.episode(), options)) {
+        // Python's readers refuse half of a surrogate pair.
+        const messages = sample.messages.map((message) => ({ ...message, content: message.content.toWellFormed() }))
+        const line = new Blob([JSON.stringify({ ...sample, messages }), '\n'])
+        lines.push(line)
+        counts.samples++
+        counts.targets += messages.filter(({ weight }) => weight).length
+        counts.bytes += line.size
+        counts.episodes = 1
+      }
+      return counts
+    },
+  }
+}

@@ -1,0 +1,83 @@
+import { formatCount } from '../lib/format.ts'
+import type { Episode } from '../episode/episode.ts'
+import { codePart, patternOf, type Field, type FindQuery } from '../episode/find.ts'
+import type { Pointer } from '../episode/position.ts'
+import { searchablesOf, type Searchable } from '../episode/shown-texts.ts'
+import type { Visitor } from '../dataset/scan/job.ts'
+
+/** The first match in one turn or submission, with the words around it. */
+export interface Hit extends Pointer {
+  doc?: string
+  field: Field
+  before: string
+  match: string
+  after: string
+}
+
+export interface Found {
+  id: string
+  matches: number
+  hits: Hit[]
+}
+
+const HITS_AN_EPISODE = 3
+const CONTEXT = { before: 50, match: 200, after: 140 }
+
+/** Null for an episode with no match. */
+export function searcher(query: FindQuery): Visitor<Found | null, undefined> {
+  const pattern = patternOf(query)
+  return {
+    drain: () => undefined,
+    async visit(row) {
+      const episode = await row.episode()
+      const found: Found = { id: episode.id, matches: 0, hits: [] }
+      let lastTurn: number | undefined
+      for (const searchable of searchablesOf(episode, query.field)) {
+        pattern.lastIndex = 0
+        for (let match = pattern.exec(searchable.text); match; match = pattern.exec(searchable.text)) {
+          if (match[0] === '') {
+            pattern.lastIndex++
+            continue
+          }
+          found.matches++
+          if (searchable.turn === lastTurn || found.hits.length === HITS_AN_EPISODE) continue
+          lastTurn = searchable.turn
+          found.hits.push(hitOf(episode, searchable, match.index, pattern.lastIndex))
+        }
+      }
+      return found.matches > 0 ? found : null
+    },
+  }
+}
+
+function hitOf(
+  { agents, turns, submissions, documents }: Episode,
+  { turn: index, part, field, text }: Searchable,
+  start: number,
+  end: number,
+): Hit {
+  const turn = turns[index]
+  const code = part < 0 ? codePart(part) : undefined
+  // Joined anew, since a slice would keep the whole trace in memory.
+  const piece = (from: number, to: number): string =>
+    [...text.slice(Math.max(0, from), to).toWellFormed().replace(/\s+/g, ' ')].join('')
+  const name = agents[turn?.agent ?? -1]?.name
+  const isByAgent = agents.length > 1 && agents.filter((agent) => agent.name === name).length === 1
+  return {
+    agent: isByAgent ? name : undefined,
+    turn: turn && (isByAgent ? turn.number : index + 1),
+    sub: code !== undefined && code < submissions.length ? code + 1 : undefined,
+    doc: code === undefined ? undefined : documents?.[code - submissions.length]?.file,
+    field,
+    before: piece(start - CONTEXT.before, start),
+    match: piece(start, Math.min(end, start + CONTEXT.match)),
+    after: end > start + CONTEXT.match ? '…' : piece(end, end + CONTEXT.after),
+  }
+}
+
+export function placeOfHit({ agent, turn, sub, doc, field }: Hit): string {
+  return (
+    doc ??
+    (sub ? `submission ${sub}` : turn ? `${agent ? `${agent}, ` : ''}turn ${formatCount(turn)}, ${field}` : 'prompt')
+  )
+}

@@ -1,0 +1,181 @@
+import { LRUCache } from 'lru-cache'
+import { loadEpisode } from '../../formats/adapter.ts'
+import { recognise } from '../../formats/registry.ts'
+import { imagesIn } from '../../lib/images.ts'
+import { toJson } from '../../lib/json.ts'
+import type { StyledText } from '../../lib/terminal.ts'
+import { UserError } from '../../lib/user-error.ts'
+import type { Episode, Part, TestResult } from '../../episode/episode.ts'
+import type { FindQuery, Matches } from '../../episode/find.ts'
+import { foldOf, outlineOf, PROMPT, type Outline, type TextRef, type TurnView } from '../../episode/outline.ts'
+import { chunksOf, excerptOf, passageOf, type Chunks, type Excerpt, type Passage } from '../../episode/passage.ts'
+import type { RowTable } from '../../table/table.ts'
+import { episodeAsMarkdown, rowAsJson } from './export.ts'
+import { Finder } from './finder.ts'
+import { findRepeats } from '../../episode/repeats.ts'
+import { highlightedText, shownRange } from './shown-text.ts'
+
+export interface FieldView {
+  name: string
+  /** Absent for a null. */
+  passage?: Passage
+  images: string[]
+}
+
+/** Typesetting happens in the page, so it is bounded. */
+const STATEMENT_CHARACTERS = 40_000
+const FIELD_FOLD = { lines: 20, characters: 1600 }
+const IMAGES_A_FIELD = 24
+
+/** One row of one file, held away from the page: as an episode, and as its raw fields. */
+export class RowSession {
+  private readonly table: RowTable
+  private readonly row: number
+  private finder: Finder | undefined
+  private episode: Episode | undefined
+  private fieldTexts: Promise<Map<string, { text?: string; images: string[] }>> | undefined
+  private readonly shown = new LRUCache<string, StyledText>({ max: 16 })
+
+  constructor(table: RowTable, row: number) {
+    this.table = table
+    this.row = row
+  }
+
+  /** A row taken out of its file can't work out an id that it doesn't hold, so it is told. */
+  async outline(id: string): Promise<Outline> {
+    const reader = await recognise(this.table)
+    if (!reader) throw new UserError(`${this.table.name} holds no episodes.`, 'Read the raw row.', 'raw-row')
+    this.episode = { ...(await loadEpisode(this.table, reader, this.row)), id }
+    return outlineOf(this.episode)
+  }
+
+  turn(index: number): TurnView {
+    const turn = this.episode!.turns[index]
+    return {
+      leftContext: turn?.leftContext,
+      seconds: turn?.seconds,
+      parts: this.partsOf(index).map((part) => {
+        const { text: _text, call: _call, ...details } = part
+        return {
+          ...details,
+          passage: passageOf(highlightedText(part), foldOf(part)),
+          shownUnseen: part.unseen && shownRange(part, part.unseen),
+        }
+      }),
+    }
+  }
+
+  code(submission: number): string | null {
+    return this.episode!.submissions[submission]?.code ?? null
+  }
+
+  document(index: number): string {
+    return this.episode!.documents![index]!.text
+  }
+
+  tests(submission: number): TestResult[] {
+    return this.episode!.submissions[submission]?.tests ?? []
+  }
+
+  repeats(): Promise<Int32Array> {
+    // The turns on screen must not wait for it.
+    return findRepeats(this.episode!.submissions, 15)
+  }
+
+  statement(): { text: string; isShortened: boolean } {
+    const text = this.episode!.statement ?? ''
+    return { text: text.slice(0, STATEMENT_CHARACTERS), isShortened: text.length > STATEMENT_CHARACTERS }
+  }
+
+  async rawTurn(turn: number): Promise<Passage> {
+    return passageOf(await this.show({ rawTurn: turn }), { lines: 40, characters: 4000 })
+  }
+
+  prepareFind(isRegex: boolean): void {
+    this.finder ??= new Finder(this.episode!)
+    if (isRegex) this.finder.startRegexWorker()
+  }
+
+  find(query: FindQuery): Promise<Matches> {
+    this.prepareFind(false)
+    return this.finder!.find(query)
+  }
+
+  cancelFind(): void {
+    this.finder?.cancel()
+  }
+
+  async export(format: 'json' | 'md'): Promise<Blob> {
+    if (format === 'md') return new Blob(episodeAsMarkdown(this.episode!), { type: 'text/markdown' })
+    const record = await this.table.readRow(
+      this.row,
+      this.table.fields.map((field) => field.name),
+    )
+    return new Blob(rowAsJson(record), { type: 'application/json' })
+  }
+
+  close(): void {
+    this.finder?.close()
+  }
+
+  async fields(): Promise<FieldView[]> {
+    return [...(await this.readFields())].map(([name, { text, images }]) => ({
+      name,
+      images,
+      passage: text === undefined ? undefined : passageOf({ text, runs: [] }, FIELD_FOLD),
+    }))
+  }
+
+  /** The text exactly as stored. */
+  async source(ref: TextRef): Promise<string> {
+    if ('field' in ref) return (await this.readFields()).get(ref.field)?.text ?? ''
+    if ('rawTurn' in ref) return toJson(this.episode!.turns[ref.rawTurn]!.raw, 2)
+    return this.partsOf(ref.turn)[ref.part]!.text
+  }
+
+  async chunks(ref: TextRef): Promise<Chunks> {
+    return chunksOf((await this.show(ref)).text)
+  }
+
+  async excerpt(ref: TextRef, start: number, end: number): Promise<Excerpt> {
+    return excerptOf(await this.show(ref), start, end)
+  }
+
+  private partsOf(turn: number): Part[] {
+    return turn === PROMPT ? this.episode!.prompt : this.episode!.turns[turn]!.parts
+  }
+
+  private async show(ref: TextRef): Promise<StyledText> {
+    const key = JSON.stringify(ref)
+    const shown =
+      this.shown.get(key) ??
+      ('part' in ref ? highlightedText(this.partsOf(ref.turn)[ref.part]!) : { text: await this.source(ref), runs: [] })
+    this.shown.set(key, shown)
+    return shown
+  }
+
+  private readFields(): NonNullable<RowSession['fieldTexts']> {
+    const names = this.table.fields.map((field) => field.name)
+    this.fieldTexts ??= this.table.readRow(this.row, names).then(
+      (record) =>
+        new Map(
+          names.map((name) => [
+            name,
+            { text: fieldText(record[name]), images: imagesIn(record[name]).slice(0, IMAGES_A_FIELD) },
+          ]),
+        ),
+      (error: unknown) => {
+        this.fieldTexts = undefined
+        throw error
+      },
+    )
+    return this.fieldTexts
+  }
+}
+
+function fieldText(value: unknown): string | undefined {
+  if (value == null) return undefined
+  if (value instanceof Date) return value.toJSON()
+  if (value instanceof Uint8Array) return `${value.length} bytes, in Base64: ${toJson(value)}`
+  return typeof value === 'object' ? toJson(value, 2) : String(value)
+}

@@ -1,0 +1,15 @@
+import type { UseQueryResult } from '@tanstack/react-query'
+import type { Table } from '../dataset/dataset-store.ts'
+import { engine } from '../engine/instance.ts'
+import { useTableQuery } from './table-query.ts'
+
+/** For a query whose one column is row keys. */
+export function useKeys(table: Table, sql: string): UseQueryResult<number[]> {
+  return useTableQuery(table, ['keys', sql], async (signal) =>
+    Array.from((await engine.columns(sql, 1, { signal })).numbers[0]!),
+  )
+}
+
+export function useCount(table: Table, sql: string): UseQueryResult<number> {
+  return useTableQuery(table, ['count', sql], async (signal) => (await engine.rows(sql, { signal }))[0]![0] as number)
+}

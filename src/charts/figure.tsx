@@ -1,0 +1,74 @@
+import clsx from 'clsx'
+import { Download, FileImage, Link2, Sheet } from 'lucide-react'
+import { useEffect, useRef, type ReactNode } from 'react'
+import { isPartial, useDataset } from '../browser/dataset/dataset-store.ts'
+import { csvLines } from '../lib/csv.ts'
+import { addressOf, useLink } from '../state/link-store.ts'
+import { CopyButton } from '../ui/copy-button.tsx'
+import { download } from '../ui/download.ts'
+import { IconButton } from '../ui/icon-button.tsx'
+import { Popover } from '../ui/popover.tsx'
+import { svgSnapshot } from '../ui/svg-snapshot.ts'
+import './figures.css'
+
+export type FigureRecord = Record<string, string | number | boolean | null | undefined>
+
+export interface FigureProps {
+  /** Names it in links and files. */
+  id: string
+  title: string
+  /** What to know before trusting it. */
+  notes?: (string | false | undefined)[]
+  controls?: ReactNode
+  isWide?: boolean
+}
+
+interface Props extends FigureProps {
+  records(): FigureRecord[]
+  children: ReactNode
+}
+
+export function Figure({ id, title, notes = [], controls, isWide, records, children }: Props): ReactNode {
+  const element = useRef<HTMLElement>(null)
+  const isLinked = useLink((link) => link.figure === id)
+  const partial = useDataset(isPartial)
+  useEffect(() => {
+    if (isLinked) element.current!.scrollIntoView({ block: 'center' })
+  }, [isLinked])
+
+  const saveCsv = (): void => {
+    const all = records()
+    const names = [...new Set(all.flatMap((record) => Object.keys(record)))]
+    const lines = all.map((record) => names.map((name) => (Number.isNaN(record[name]) ? null : record[name])))
+    download(`${id}.csv`, new Blob([csvLines([names, ...lines])], { type: 'text/csv' }))
+  }
+  const saveSvg = (): void =>
+    download(`${id}.svg`, new Blob([svgSnapshot(element.current!)], { type: 'image/svg+xml' }))
+  const said = notes.filter(Boolean).join(' ')
+  return (
+    <figure ref={element} className={clsx('figure', isWide && 'wide', isLinked && 'linked')} aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {partial && <span className="badge warn">partial</span>}
+        <span className="group figure-tools" data-unsaved>
+          {controls}
+          <CopyButton icon={Link2} label="Copy link to this figure" text={() => addressOf({ figure: id })} />
+          <Popover label="Save" align="end" trigger={<IconButton icon={Download} label="Save this figure" />}>
+            {(close) => (
+              <div onClick={close}>
+                <button className="option" onClick={saveSvg}>
+                  <FileImage /> Save as SVG
+                </button>
+                <button className="option" onClick={saveCsv}>
+                  <Sheet /> Save as CSV
+                </button>
+              </div>
+            )}
+          </Popover>
+        </span>
+      </header>
+      {children}
+      {said && <figcaption>{said}</figcaption>}
+    </figure>
+  )
+}

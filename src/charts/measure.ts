@@ -1,0 +1,90 @@
+import type { Study } from '../browser/queries/study.ts'
+import { formatCompact, formatDecimal, formatPercent, formatScore, MISSING } from '../lib/format.ts'
+import type { Filter } from '../table/filter.ts'
+import { columnNamed } from '../db/where.ts'
+import { estimate, type Estimate, type Observation } from '../stats/estimate.ts'
+import { queryOfColumn } from '../episode/find.ts'
+import type { Column } from '../table/table.ts'
+
+/** A number for each row of a study, and how to treat it. */
+export interface Measure {
+  column: string
+  /** As in "mean score" or "pass rate". */
+  title: string
+  values: Float64Array
+  weights?: Float64Array
+  isRate: boolean
+  format(value: number): string
+  /** Keeps the rows that have a value. */
+  present: Filter[]
+}
+
+/** As many decimals as suit the largest value, so that a column of them lines up. */
+function formatFor(values: Float64Array): Measure['format'] {
+  const largest = values.reduce((most, value) => (Math.abs(value) > most ? Math.abs(value) : most), 0)
+  if (largest > 0.005 && largest < 10) return formatScore
+  const format = largest >= 1000 ? formatCompact : largest >= 10 ? (value: number) => value.toFixed(2) : formatDecimal
+  return (value) => (Number.isNaN(value) ? MISSING : format(value))
+}
+
+function titleOf({ name, kind, per }: Column): string {
+  if (per) return name.replaceAll('_', ' ')
+  if (queryOfColumn(name)) return 'share that match'
+  return kind === 'boolean' ? `share with ${name}` : `mean ${name}`
+}
+
+export function measureOf({ table, frame, flags }: Study, name: string | undefined): Measure | undefined {
+  const [column, values] = [columnNamed(table, name), frame.numbers.get(name ?? '')]
+  if (!column || !values) return undefined
+  const weights = frame.numbers.get(column.per ?? '')
+  const isScore = name === table.roles.score
+  const isShare = !isScore && (column.kind === 'boolean' || weights !== undefined || name === table.roles.passed)
+  const isOnScoreScale = isScore || Object.values(table.derived).includes(name)
+  return {
+    column: column.name,
+    title: isScore ? 'mean score' : name === table.roles.passed ? 'pass rate' : titleOf(column),
+    values,
+    weights,
+    isRate: weights !== undefined || (flags.has(column.name) && (isScore || isShare)),
+    format:
+      isShare || name === table.roles.teacherShare
+        ? formatPercent
+        : formatFor((isOnScoreScale && frame.numbers.get(table.roles.score ?? '')) || values),
+    present: values.some(Number.isNaN) ? [{ column: column.name, operator: 'present', values: [] }] : [],
+  }
+}
+
+/** The column that says whether an episode passed: its own, or else a score that is only ever 0 or 1. */
+export function passColumnOf({ table: { roles }, flags }: Study): string | undefined {
+  return [roles.passed, roles.score].find((name) => name !== undefined && flags.has(name))
+}
+
+export function passMeasureOf(study: Study): Measure | undefined {
+  const measure = measureOf(study, passColumnOf(study))
+  return measure && { ...measure, title: 'pass rate', isRate: true, format: formatPercent }
+}
+
+export function rowsWithValue({ values }: Measure, rows: number[]): number[] {
+  return rows.filter((row) => !Number.isNaN(values[row]))
+}
+
+export function observerOf({ table, frame }: Study, { values, weights }: Measure): (row: number) => Observation {
+  const problems = frame.labels.get(table.roles.problem ?? '')?.codes
+  return (row) => ({ value: values[row]!, problem: problems?.[row] ?? -1, weight: weights?.[row] })
+}
+
+export function estimateOf(study: Study, measure: Measure, rows: number[]): Estimate {
+  return estimate(rowsWithValue(measure, rows).map(observerOf(study, measure)), measure.isRate)
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1)
+}
+
+export function signed(format: Measure['format']): Measure['format'] {
+  return (value) => (format(Math.abs(value)) === format(0) ? '' : value > 0 ? '+' : '−') + format(Math.abs(value))
+}
+
+export function tickFormatOf({ format }: Pick<Measure, 'format'>): Measure['format'] {
+  return format === formatPercent ? (share) => `${Number((100 * share).toFixed(1))}%` : formatCompact
+}

@@ -1,0 +1,63 @@
+import { UserError } from '../lib/user-error.ts'
+import type { Archive, Records } from '../table/records.ts'
+import type { RowTable } from '../table/table.ts'
+import { bytesOf, type Bytes } from '../io/byte-source.ts'
+import { endsAsParquet } from './parquet/footer.ts'
+import { openParquet } from './parquet/parquet-table.ts'
+import { isGzip, startOf } from '../io/sniff.ts'
+import { contentOf, readWhole, refuseLargeWhole, type Content } from './text/chunks.ts'
+import { JsonRecords } from './text/json-records.ts'
+import { decodeText } from './text/utf8.ts'
+
+/** A file's way of holding data, which says nothing yet about what the data means. */
+export type Container =
+  | { kind: 'parquet'; table: RowTable; isGzipped: boolean }
+  | { kind: 'json' | 'delimited'; records: Records }
+  | { kind: 'zip'; archive: Archive }
+
+/** Goes by the content. The name only settles doubt: a CSV with one column, or JSON that is broken from its start. */
+export async function openContainer(name: string, bytes: Bytes): Promise<Container> {
+  if (await endsAsParquet(bytes)) return { kind: 'parquet', table: await openParquet(name, bytes), isGzipped: false }
+  const content = await contentOf(name, bytes)
+  const isGzipped = isGzip(await bytes.read(0, Math.min(2, bytes.size)))
+  const seekable = async (): Promise<Bytes> => (isGzipped ? bytesOf(await readWhole(content)) : bytes)
+  const head = startOf(content.head)
+  if (head.startsWith('PAR1')) return { kind: 'parquet', table: await openParquet(name, await seekable()), isGzipped }
+  if (head.startsWith('PK\x03\x04')) {
+    return { kind: 'zip', archive: await (await import('./zip.ts')).openZip(name, await seekable()) }
+  }
+  refuseWhatIsNoData(content, head)
+  // The first line may be the broken one.
+  if (/^\s*[[{]|\n\{"/.test(head) || /\.(jsonl?|ndjson)(\.gz)?$/i.test(name)) {
+    return { kind: 'json', records: new JsonRecords(content) }
+  }
+  refuseLargeWhole(name, bytes.size)
+  const { delimitedRecords } = await import('./text/delimited.ts')
+  const records = delimitedRecords(name, decodeText(name, await readWhole(content)), /\.[ct]sv(\.gz)?$/i.test(name))
+  if (!records) throw unknownKind(name)
+  return { kind: 'delimited', records }
+}
+
+function refuseWhatIsNoData({ name, head: bytes }: Content, head: string): void {
+  if (bytes.length === 0) throw new UserError(`${name} is empty (0 bytes).`, 'Download or write it again.')
+  if (head.startsWith('version https://git-lfs')) {
+    throw new UserError(
+      `${name} is a Git LFS pointer, not the data that it points to.`,
+      'Run "git lfs pull" in its repository, or download the file itself. GitHub Pages does not serve LFS files.',
+    )
+  }
+  if (/^\s*<(!doctype|html)/i.test(head)) {
+    throw new UserError(
+      `${name} is a web page, not a data file.`,
+      "Use the address of the file's raw download. A folder's must end with /.",
+    )
+  }
+  if (head.includes('\0')) throw unknownKind(name)
+}
+
+function unknownKind(name: string): UserError {
+  return new UserError(
+    `${name} is not a Parquet file, an Inspect log, or JSON, CSV or TSV in UTF-8.`,
+    'Choose one of those, or convert it. Save a spreadsheet or other text as UTF-8.',
+  )
+}

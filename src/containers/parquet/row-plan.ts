@@ -1,0 +1,67 @@
+import { readOffsetIndex, type ColumnChunk, type ColumnMetaData, type RowGroup } from 'hyparquet'
+import type { Bytes } from '../../io/byte-source.ts'
+import { chunkRange, fetchRanges, readerOf, type Range } from './ranges.ts'
+
+/** Below this, a column chunk is fetched whole: it lies among its neighbours, and they come in one request. */
+const SMALL_CHUNK_BYTES = 32_768
+
+/** The bytes of one leaf column that hold a row. */
+export interface LeafPlan {
+  chunk: ColumnMetaData
+  pages: Range
+  /** The row, within its group, that `pages` begins with. */
+  firstRow: number
+  /** The chunk's dictionary page, where it lies outside `pages`. */
+  dictionary?: Range
+  expectsDictionary: boolean
+}
+
+export async function planRow(bytes: Bytes, group: RowGroup, row: number, names: string[]): Promise<LeafPlan[]> {
+  const wanted = new Set(names)
+  const leaves = group.columns.filter((leaf) => wanted.has(leaf.meta_data!.path_in_schema[0]!))
+  const indexes = await fetchRanges(
+    bytes,
+    leaves.flatMap((leaf) => indexRange(leaf) ?? []),
+  )
+  return leaves.map((leaf) => {
+    const chunk = leaf.meta_data!
+    const whole = chunkRange(chunk)
+    const index = indexRange(leaf)
+    if (!index) return { chunk, pages: whole, firstRow: 0, expectsDictionary: false }
+
+    const locations = readOffsetIndex(readerOf(indexes(index))).page_locations
+    const position = locations.findLastIndex((location) => location.first_row_index <= row)
+    const page = locations[position]!
+    const dataStart = Number(locations[0]!.offset)
+    return {
+      chunk,
+      pages: { start: Number(page.offset), end: Number(page.offset) + page.compressed_page_size },
+      firstRow: Number(page.first_row_index),
+      dictionary: dataStart > whole.start ? { start: whole.start, end: dataStart } : undefined,
+      expectsDictionary: position < dictionaryPageCount(chunk),
+    }
+  })
+}
+
+export function rangesOf(plans: LeafPlan[]): Range[] {
+  return plans.flatMap(({ pages, dictionary, expectsDictionary }) =>
+    dictionary && expectsDictionary ? [dictionary, pages] : [pages],
+  )
+}
+
+function indexRange({
+  meta_data: chunk,
+  offset_index_offset: offset,
+  offset_index_length: length,
+}: ColumnChunk): Range | undefined {
+  if (!offset || !length || chunk!.total_compressed_size < SMALL_CHUNK_BYTES) return undefined
+  return { start: Number(offset), end: Number(offset) + length }
+}
+
+/** Writers stop using the dictionary once it is full, so only a chunk's first pages need it. It can be most of a read. */
+function dictionaryPageCount({ encoding_stats: stats }: ColumnMetaData): number {
+  if (!stats) return Infinity
+  return stats
+    .filter((entry) => entry.page_type !== 'DICTIONARY_PAGE' && entry.encoding.endsWith('_DICTIONARY'))
+    .reduce((sum, entry) => sum + entry.count, 0)
+}

@@ -1,0 +1,122 @@
+import { joinBytes } from '../../lib/bytes.ts'
+import { formatBytes } from '../../lib/format.ts'
+import { LIMITS, pastLimit } from '../../lib/limits.ts'
+import { UserError } from '../../lib/user-error.ts'
+import type { Bytes } from '../../io/byte-source.ts'
+import { isGzip, SNIFFED_BYTES } from '../../io/sniff.ts'
+
+/** A file's content from its start on, whether or not it is stored gzipped. */
+export interface Content {
+  name: string
+  /** The first bytes, by which it is recognised. */
+  head: Uint8Array
+  chunks(): AsyncIterable<Uint8Array>
+  read(start: number, end: number): Promise<Uint8Array>
+  /** Ranges in rising order, in as few reads as they allow. */
+  readEach(ranges: [number, number][]): AsyncIterable<Uint8Array>
+  isSeekable: boolean
+}
+
+const HEAD_BYTES = 65_536
+const CHUNK_BYTES = 4_000_000
+const CHUNKS_AHEAD = 2
+const GAP_BYTES = 16_384
+/** Gzip can grow a thousandfold, so it is fed in small pieces. */
+const FED_BYTES = 65_536
+
+export async function contentOf(name: string, bytes: Bytes): Promise<Content> {
+  const head = await bytes.read(0, Math.min(bytes.size, HEAD_BYTES))
+  const stored = (): AsyncIterable<Uint8Array> => readAhead(bytes, head)
+  if (!isGzip(head)) {
+    const read: Content['read'] = (start, end) => bytes.read(start, Math.min(end, bytes.size))
+    return { name, head, chunks: stored, read, readEach: (ranges) => readRuns(read, ranges), isSeekable: true }
+  }
+  const chunks = (): AsyncIterable<Uint8Array> => gunzip(name, stored())
+  // A gzip stream has no way in but its start.
+  const readEach: Content['readEach'] = (ranges) => cutOut(chunks(), ranges)
+  const read: Content['read'] = async (start, end) => {
+    for await (const piece of readEach([[start, end]])) return piece
+    return new Uint8Array()
+  }
+  return { name, head: await read(0, SNIFFED_BYTES), chunks, read, readEach, isSeekable: false }
+}
+
+async function* readRuns(read: Content['read'], ranges: [number, number][]): AsyncIterable<Uint8Array> {
+  for (let first = 0, next = 1; first < ranges.length; first = next++) {
+    const [start] = ranges[first]!
+    while (
+      next < ranges.length &&
+      ranges[next]![0] - ranges[next - 1]![1] < GAP_BYTES &&
+      ranges[next]![1] - start < CHUNK_BYTES
+    )
+      next++
+    const run = await read(start, ranges[next - 1]![1])
+    for (const [from, to] of ranges.slice(first, next)) yield run.subarray(from - start, to - start)
+  }
+}
+
+async function* cutOut(chunks: AsyncIterable<Uint8Array>, ranges: [number, number][]): AsyncIterable<Uint8Array> {
+  const pieces: Uint8Array[] = []
+  let [position, next] = [0, 0]
+  for await (const chunk of chunks) {
+    for (let range = ranges[next]; range && range[0] < position + chunk.length; range = ranges[++next]) {
+      pieces.push(chunk.subarray(Math.max(0, range[0] - position), range[1] - position))
+      if (range[1] > position + chunk.length) break
+      yield joinBytes(pieces.splice(0))
+    }
+    if (next === ranges.length) return
+    position += chunk.length
+  }
+  yield joinBytes(pieces)
+}
+
+export async function readWhole({ name, chunks }: Content): Promise<Uint8Array> {
+  const pieces: Uint8Array[] = []
+  let size = 0
+  for await (const chunk of chunks()) {
+    refuseLargeWhole(name, (size += chunk.length))
+    pieces.push(chunk)
+  }
+  return joinBytes(pieces)
+}
+
+export function refuseLargeWhole(name: string, size: number): void {
+  if (size <= LIMITS.wholeFileBytes) return
+  const finding = `${name} has to be read whole, and is at least ${formatBytes(size)}`
+  throw pastLimit(finding, formatBytes(LIMITS.wholeFileBytes), 'fewer rows, or as JSON Lines or plain Parquet')
+}
+
+async function* readAhead(bytes: Bytes, head: Uint8Array): AsyncIterable<Uint8Array> {
+  yield head
+  const pending: Promise<Uint8Array>[] = []
+  for (let start = head.length; start < bytes.size || pending.length > 0;) {
+    for (; start < bytes.size && pending.length <= CHUNKS_AHEAD; start += CHUNK_BYTES) {
+      const read = bytes.read(start, Math.min(bytes.size, start + CHUNK_BYTES))
+      // Its failure is met when its turn comes, unless the reader stops before.
+      read.catch(() => {})
+      pending.push(read)
+    }
+    yield await pending.shift()!
+  }
+}
+
+export class BrokenGzip extends UserError {}
+
+/** Not DecompressionStream, which in browsers stops at the end of a file's first member: appending makes several. */
+async function* gunzip(name: string, stored: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const { Gunzip } = await import('fflate')
+  const output: Uint8Array[] = []
+  const inflater = new Gunzip((piece) => output.push(piece))
+  const feed = (piece: Uint8Array, isLast: boolean): Uint8Array[] => {
+    try {
+      inflater.push(piece, isLast)
+    } catch {
+      throw new BrokenGzip(`${name} is ${isLast ? 'cut short' : 'damaged'} as gzip.`, 'Download or compress it again.')
+    }
+    return output.splice(0)
+  }
+  for await (const chunk of stored) {
+    for (let at = 0; at < chunk.length; at += FED_BYTES) yield* feed(chunk.subarray(at, at + FED_BYTES), false)
+  }
+  yield* feed(new Uint8Array(), true)
+}

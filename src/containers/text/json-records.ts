@@ -1,0 +1,119 @@
+import { joinBytes } from '../../lib/bytes.ts'
+import { formatBytes, formatCount } from '../../lib/format.ts'
+import { isObject, unwrapJson, type JsonObject } from '../../lib/json.ts'
+import { LIMITS, pastLimit } from '../../lib/limits.ts'
+import { troubleOf, type Trouble } from '../../lib/user-error.ts'
+import type { Locator, Records, ScanOptions } from '../../table/records.ts'
+import { BrokenGzip, type Content } from './chunks.ts'
+import { BracketSplitter, LineSplitter, NEWLINE, OPEN_LIST, type Span, type Splitter } from './json-splitters.ts'
+import { decodeJson } from './utf8.ts'
+
+const FIRST_LINE_BYTES = 8_000_000
+
+/** JSON Lines, a JSON array, or whole objects one after another. Any size, since it holds one record at a time. */
+export class JsonRecords implements Records {
+  readonly isSeekable: boolean
+  private readonly content: Content
+  /** A document is asked for again straight after the scan. */
+  private only: { start: number; record: JsonObject } | undefined
+
+  constructor(content: Content) {
+    this.content = content
+    this.isSeekable = content.isSeekable
+  }
+
+  async *scan({ onFault }: ScanOptions): AsyncIterable<{ record: JsonObject; at: Locator }> {
+    let count = 0
+    for await (const { bytes, start, end, line } of this.pieces(await this.chooseSplitter(), onFault)) {
+      if (bytes.every((byte, index) => byte <= 32 || (index < 3 && byte >= 0xbb))) continue
+      let record: JsonObject
+      try {
+        record = recordOf(decodeJson(this.content.name, bytes, line))
+      } catch (error) {
+        onFault(troubleOf(error))
+        continue
+      }
+      this.only = count++ === 0 ? { start, record } : undefined
+      yield { record, at: [start, end] }
+    }
+  }
+
+  async read([start, end]: Locator): Promise<JsonObject> {
+    if (this.only?.start === start) return this.only.record
+    return recordOf(decodeJson(this.content.name, await this.content.read(start, end)))
+  }
+
+  readStored(all: Locator[]): AsyncIterable<Uint8Array> {
+    return this.content.readEach(all)
+  }
+
+  private async chooseSplitter(): Promise<Splitter> {
+    const head = new TextDecoder().decode(this.content.head).trimStart()
+    if (head.startsWith('[')) return (await this.hasAnArrayALine()) ? new LineSplitter() : new BracketSplitter()
+    const [first = '', second] = head.split(/\s*\n\s*/, 2)
+    const isSpread = first === '{' || (/^\{.*[,[{:]$/.test(first) && second !== undefined && !second.startsWith('{"'))
+    const opensAList = /^\{.*\[$/.test(first)
+    return isSpread || opensAList ? new BracketSplitter() : new LineSplitter()
+  }
+
+  /** Looks only as far as the first line break, or as far as any one conversation would go. */
+  private async hasAnArrayALine(): Promise<boolean> {
+    const splitter = new BracketSplitter()
+    let offset = 0
+    for await (const chunk of this.content.chunks()) {
+      const textStart = offset === 0 ? chunk.indexOf(OPEN_LIST) : 0
+      const lineEnd = splitter.isInsideArray || offset === 0 ? chunk.indexOf(NEWLINE, textStart) : 0
+      splitter.split(lineEnd < 0 ? chunk : chunk.subarray(0, lineEnd), offset)
+      if (lineEnd >= 0) return !splitter.isInsideArray && (await this.goesOnAfter(offset + lineEnd))
+      if ((offset += chunk.length) > FIRST_LINE_BYTES) break
+    }
+    return false
+  }
+
+  private async goesOnAfter(position: number): Promise<boolean> {
+    return (await this.content.read(position, position + 64)).includes(OPEN_LIST)
+  }
+
+  private async *pieces(
+    splitter: Splitter,
+    onFault: ScanOptions['onFault'],
+  ): AsyncIterable<Span & { bytes: Uint8Array }> {
+    const { name } = this.content
+    // The earlier chunks' share of the value that is under way.
+    let held: Uint8Array[] = []
+    let offset = 0
+    try {
+      for await (const chunk of this.content.chunks()) {
+        for (const span of splitter.split(chunk, offset)) {
+          const own = chunk.subarray(Math.max(0, span.start - offset), span.end - offset)
+          yield { ...span, bytes: joinBytes([...held.splice(0), own]) }
+        }
+        const { open } = splitter
+        held = open ? [...held, chunk.subarray(Math.max(0, open.start - offset))] : []
+        offset += chunk.length
+        if (open && offset - open.start > LIMITS.cellBytes) return onFault(tooLong(name, open.line))
+      }
+    } catch (error) {
+      if (!(error instanceof BrokenGzip)) throw error
+      return onFault({ ...error.trouble, message: `${error.message} Only its start was read.` })
+    }
+    if (splitter.open) yield { ...splitter.open, end: offset, bytes: joinBytes(held) }
+    else if (splitter.isInsideArray) {
+      onFault({
+        message: `${name} is cut short: its array is never closed.`,
+        remedy: 'Download it again, or wait until its writer has finished.',
+      })
+    }
+  }
+}
+
+/** A row is an object. A line may hold just a list of messages, or a record as JSON text. */
+export function recordOf(stored: unknown): JsonObject {
+  const value = unwrapJson(stored)
+  return isObject(value) ? value : { value }
+}
+
+function tooLong(name: string, line: number): Trouble {
+  const finding = `Reading stopped at line ${formatCount(line)} of ${name}, where one record goes on for too long`
+  return pastLimit(finding, formatBytes(LIMITS.cellBytes), 'smaller records; an Inspect log, as .eval').trouble
+}

@@ -1,0 +1,65 @@
+import { Reader, Uint8ArrayWriter, ZipReader, type FileEntry } from '@zip.js/zip.js/lib/zip-core-custom.js'
+import { inflateSync } from 'fflate'
+import { decompress as unzstd } from 'fzstd'
+import { formatBytes } from '../lib/format.ts'
+import { LIMITS, pastLimit } from '../lib/limits.ts'
+import { messageOf, UserError } from '../lib/user-error.ts'
+import type { Archive } from '../table/records.ts'
+import type { Bytes } from '../io/byte-source.ts'
+import { decodeJson } from './text/utf8.ts'
+
+const DECOMPRESSORS = new Map<number, (stored: Uint8Array, size: number) => Uint8Array>([
+  [0, (stored) => stored],
+  [8, (stored, size) => inflateSync(stored, { out: new Uint8Array(size) })],
+  [93, (stored) => unzstd(stored)],
+])
+
+class RangeReader extends Reader<Bytes> {
+  private readonly bytes: Bytes
+
+  constructor(bytes: Bytes) {
+    super(bytes)
+    this.bytes = bytes
+    this.size = bytes.size
+  }
+
+  override async readUint8Array(start: number, length: number): Promise<Uint8Array<ArrayBuffer>> {
+    return new Uint8Array(await this.bytes.read(start, Math.min(this.size, start + length)))
+  }
+}
+
+/** Reads the directory now, and a member only when it is asked for. */
+export async function openZip(name: string, bytes: Bytes): Promise<Archive> {
+  const orDamaged = <T>(what: string, work: Promise<T>): Promise<T> =>
+    work.catch((error: unknown) => {
+      if (error instanceof UserError) throw error
+      throw new UserError(`${what} is cut short or damaged (${messageOf(error)}).`, 'Download or write it again.')
+    })
+  const listed = await orDamaged(`The ZIP file ${name}`, new ZipReader(new RangeReader(bytes)).getEntries())
+  // A member that was written again comes later, and stands.
+  const entries = new Map(listed.flatMap((entry) => (entry.directory ? [] : [[entry.filename, entry] as const])))
+  return {
+    name,
+    size: bytes.size,
+    members: [...entries.keys()],
+    async json(member) {
+      const where = `${member} in ${name}`
+      return decodeJson(where, await orDamaged(where, extract(where, entries.get(member)!)))
+    },
+  }
+}
+
+async function extract(where: string, entry: FileEntry): Promise<Uint8Array> {
+  const { uncompressedSize: size, compressionMethod: method } = entry
+  if (size > LIMITS.cellBytes) {
+    throw pastLimit(`${where} is ${formatBytes(size)}`, formatBytes(LIMITS.cellBytes), 'smaller records')
+  }
+  const decompress = entry.encrypted ? undefined : DECOMPRESSORS.get(method)
+  if (!decompress) {
+    throw new UserError(
+      `${where} is ${entry.encrypted ? 'encrypted' : `compressed with ZIP method ${method}`}.`,
+      'Write it again with Deflate or Zstandard, and no password.',
+    )
+  }
+  return decompress(await entry.getData(new Uint8ArrayWriter(), { passThrough: true, useWebWorkers: false }), size)
+}

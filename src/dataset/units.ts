@@ -1,0 +1,41 @@
+import pMap from 'p-map'
+import type { Gathered } from '../formats/adapter.ts'
+import { gather } from '../formats/registry.ts'
+import { folderOf } from '../lib/paths.ts'
+import type { Folder } from '../table/records.ts'
+import type { DataFile } from '../io/byte-source.ts'
+import { mayHoldData } from '../io/sniff.ts'
+import { folderOfFiles, type OpenBytes } from './folder.ts'
+
+/** What is read as one table: a file, or the folder of one episode, for which one of its files stands. */
+export interface Unit extends DataFile {
+  gathered?: Gathered
+}
+
+export interface Units {
+  units: Unit[]
+  folder: Folder
+}
+
+const SNIFFED_AT_ONCE = 16
+
+/** Decides which of a dataset's files are opened on their own. They keep their order. */
+export async function planUnits(files: DataFile[], open: OpenBytes): Promise<Units> {
+  const folder = folderOfFiles(files, open)
+  const episodes = await gather(folder)
+  const byPath = new Map(episodes.map((episode) => [episode.path, episode]))
+  const roots = new Set(episodes.map((episode) => episode.folder))
+  const isInsideAnEpisode = (path: string): boolean => {
+    const parent = folderOf(path.replace(/\/$/, ''))
+    return roots.has(parent) || (parent !== '' && isInsideAnEpisode(parent))
+  }
+  const unitsOf = async (file: DataFile): Promise<Unit[]> => {
+    const gathered = byPath.get(file.path)
+    if (gathered) return [{ ...file, isStray: false, gathered }]
+    if (isInsideAnEpisode(file.path)) return []
+    if (!file.isStray || file.looksLikeData) return [file]
+    // A look into a file on the web would cost a request.
+    return file.source.cacheKey === undefined && (await open(file).then(mayHoldData, () => false)) ? [file] : []
+  }
+  return { units: (await pMap(files, unitsOf, { concurrency: SNIFFED_AT_ONCE })).flat(), folder }
+}

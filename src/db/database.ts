@@ -1,0 +1,135 @@
+import {
+  createDuckDB,
+  DuckDBDataProtocol,
+  VoidLogger,
+  type DuckDBBindings,
+  type DuckDBRuntime,
+} from '@duckdb/duckdb-wasm/blocking'
+import type { Labels } from '../table/frame.ts'
+import type { Cell } from '../table/table.ts'
+
+export type Row = (Cell | Cell[])[]
+
+const OUTPUT_FILE = 'rollscope-output.parquet'
+const SEMICOLON = 59
+
+/** DuckDB behind plain data: no Arrow type leaves this module. It runs alike in a worker and in Node. */
+export class Database {
+  private readonly bindings: DuckDBBindings
+  private readonly connection: ReturnType<DuckDBBindings['connect']>
+
+  private constructor(bindings: DuckDBBindings) {
+    this.bindings = bindings
+    this.connection = bindings.connect()
+    this.connection.query('SET autoinstall_known_extensions = false; SET autoload_known_extensions = false')
+  }
+
+  static async start(compile: () => Promise<WebAssembly.Module>, runtime: DuckDBRuntime): Promise<Database> {
+    // Every supported browser has WebAssembly exceptions, so only that build ships.
+    const bundle = { mainModule: '', mainWorker: '' }
+    const bindings = await createDuckDB({ mvp: bundle, eh: bundle }, new VoidLogger(), runtime)
+    const module = await compile()
+    // DuckDB's own loader pipes the download through script, which is slow, defeats the browser's code cache and
+    // never reports a failure.
+    Object.assign(globalThis, { DUCKDB_RUNTIME: runtime })
+    await new Promise((resolve, reject) => {
+      const instantiateWasm = (imports: WebAssembly.Imports, done: (...loaded: unknown[]) => void): unknown => {
+        WebAssembly.instantiate(module, imports).then((instance) => done(instance, module), reject)
+        return {}
+      }
+      Object.assign(bindings, { instantiateWasm })
+        .instantiate(() => {})
+        .then(resolve, reject)
+    })
+    return new Database(bindings)
+  }
+
+  /** Runs statements as one transaction, with files that exist only meanwhile. */
+  execute(statements: string[], files: [name: string, content: Uint8Array][]): void {
+    for (const [name, content] of files) this.bindings.registerFileBuffer(name, content)
+    this.connection.query('BEGIN')
+    try {
+      for (const statement of statements) this.connection.query(statement)
+      this.connection.query('COMMIT')
+    } catch (error) {
+      this.connection.query('ROLLBACK')
+      throw error
+    } finally {
+      for (const [name] of files) this.bindings.dropFile(name)
+    }
+  }
+
+  rows(sql: string): Row[] {
+    return rowsOf(this.connection.query(sql))
+  }
+
+  /** The names of a query's columns, and its rows. */
+  namedRows(sql: string): { names: string[]; rows: Row[] } {
+    const result = this.connection.query(sql)
+    return { names: result.schema.fields.map(({ name }: { name: string }) => name), rows: rowsOf(result) }
+  }
+
+  /** For a query whose first `numberCount` columns are DOUBLE with no nulls, and whose others are text. */
+  columns(sql: string, numberCount: number): { numbers: Float64Array[]; labels: Labels[] } {
+    const result = this.connection.query(sql)
+    const columns = Array.from({ length: result.numCols }, (_, index) => result.getChildAt(index)!)
+    return {
+      numbers: columns.slice(0, numberCount).map((column) => Float64Array.from(column.toArray() as Float64Array)),
+      labels: columns.slice(numberCount).map((column) => {
+        const known = new Map<string, number>()
+        const codeOf = (text: string | null): number =>
+          text === null ? -1 : (known.get(text) ?? known.set(text, known.size).size - 1)
+        return { codes: Int32Array.from(column as Iterable<string | null>, codeOf), levels: [...known.keys()] }
+      }),
+    }
+  }
+
+  /** A query's result as a Parquet file. */
+  parquet(sql: string): Uint8Array {
+    this.bindings.registerFileBuffer(OUTPUT_FILE, new Uint8Array())
+    try {
+      this.connection.query(`COPY (${sql}) TO '${OUTPUT_FILE}' (FORMAT PARQUET, USE_TMP_FILE false)`)
+      return this.bindings.copyFileToBuffer(OUTPUT_FILE)
+    } finally {
+      this.bindings.dropFile(OUTPUT_FILE)
+    }
+  }
+
+  /** Makes a file readable by name for good. One that isn't bytes is read a piece at a time, which needs a worker. */
+  addFile(name: string, file: Uint8Array | Pick<Blob, 'size' | 'slice'>): void {
+    if (file instanceof Uint8Array) this.bindings.registerFileBuffer(name, file)
+    else this.bindings.registerFileHandle(name, file, DuckDBDataProtocol.BROWSER_FILEREADER, true)
+  }
+
+  /** Splits at the semicolons that DuckDB's own lexer finds, and drops comments that stand alone. */
+  statementsOf(sql: string): string[] {
+    const bytes = new TextEncoder().encode(sql)
+    const statements: string[] = []
+    let start: number | undefined
+    for (const offset of [...this.bindings.tokenize(sql).offsets, bytes.length]) {
+      if (offset < bytes.length && bytes[offset] !== SEMICOLON) start ??= offset
+      else if (start !== undefined) {
+        statements.push(new TextDecoder().decode(bytes.subarray(start, offset)))
+        start = undefined
+      }
+    }
+    return statements
+  }
+
+  /** For a query of one DOUBLE column with no nulls. */
+  numbers(sql: string): Float64Array {
+    return Float64Array.from(this.connection.query(sql).getChildAt(0)!.toArray() as Float64Array)
+  }
+}
+
+function rowsOf(result: ReturnType<Database['connection']['query']>): Row[] {
+  const columns = Array.from({ length: result.numCols }, (_, index) => [...result.getChildAt(index)!].map(plain))
+  return Array.from({ length: result.numRows }, (_, row) => columns.map((column) => column[row]!))
+}
+
+/** An integer stays a bigint only where a number would lose digits. */
+function plain(value: unknown): Cell | Cell[] {
+  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value
+  if (typeof value === 'object' && value !== null) return [...(value as Iterable<unknown>)].map(plain) as Cell[]
+  return (value ?? null) as Cell
+}

@@ -1,0 +1,8 @@
+import { ID_COLUMN, KEY_COLUMN } from '../table/table.ts'
+import { identifier, literal } from './quote.ts'
+
+/** Rows of (key, id), in the dataset's order. */
+export function rowsWithIdsQuery(table: string, ids: string[]): string {
+  return `SELECT ${KEY_COLUMN}, ${ID_COLUMN} FROM ${identifier(table)}
+    WHERE ${ID_COLUMN} IN (SELECT unnest([${ids.map(literal).join(', ')}]::VARCHAR[])) ORDER BY 1`
+}

@@ -1,0 +1,23 @@
+import { ID_COLUMN, KEY_COLUMN } from '../table/table.ts'
+import { identifier } from './quote.ts'
+import type { ScoredRelation } from './runs.ts'
+import { whereClause } from './where.ts'
+
+/** Rows of (key, id, closeness, run, problem, step, score): the same group (2) first, then the same problem (1). */
+export function neighboursQuery(table: ScoredRelation, key: number, text: string, limit: number): string {
+  const { group, problem, run, step, score } = table.roles
+  const name = identifier(table.name)
+  const same = (columns: string[] | undefined): string =>
+    columns
+      ?.map((column) => `other.${identifier(column)} IS NOT DISTINCT FROM own.${identifier(column)}`)
+      .join(' AND ') ?? 'FALSE'
+  const valueOf = (column: string | undefined, type: string): string =>
+    column === undefined ? 'NULL' : `TRY_CAST(other.${identifier(column)} AS ${type})`
+  return `SELECT other.${KEY_COLUMN}, other.${ID_COLUMN},
+      CASE WHEN ${same(group)} THEN 2 WHEN ${same(problem === undefined ? undefined : [problem])} THEN 1 ELSE 0 END,
+      concat_ws(' / ', ${(run ?? [undefined]).map((column) => valueOf(column, 'VARCHAR')).join(', ')}),
+      ${valueOf(problem, 'VARCHAR')}, ${valueOf(step, 'BIGINT')}, ${valueOf(score, 'DOUBLE')} AS __score
+    FROM (SELECT * FROM ${name} WHERE ${whereClause(table, { filters: [], text })}) AS other,
+      (SELECT * FROM ${name} WHERE ${KEY_COLUMN} = ${key}) AS own
+    WHERE other.${KEY_COLUMN} <> ${key} ORDER BY 3 DESC, __score DESC NULLS LAST, 1 LIMIT ${limit}`
+}

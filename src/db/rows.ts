@@ -1,0 +1,38 @@
+import type { Selection, Sort } from '../table/filter.ts'
+import { CELL_CHARACTERS, ID_COLUMN, KEY_COLUMN, type Column } from '../table/table.ts'
+import { identifier } from './quote.ts'
+import { asNumber, columnNamed, whereClause, type Relation } from './where.ts'
+
+/** The keys of the selected rows, in order. Missing values come last either way, and ties keep the dataset's order. */
+export function orderQuery(table: Relation, selection: Selection, sort: Sort | undefined): string {
+  return `SELECT ${KEY_COLUMN}::DOUBLE ${orderedRows(table, selection, sort)}`
+}
+
+function orderedRows(table: Relation, selection: Selection, sort: Sort | undefined): string {
+  const column = columnNamed(table, sort?.column)
+  const terms = column ? [column.numeric ? asNumber(column) : '', identifier(column.name)].filter(Boolean) : []
+  const order = terms.map((term) => `${term} ${sort?.descending ? 'DESC' : 'ASC'} NULLS LAST, `).join('')
+  return `FROM ${identifier(table.name)} WHERE ${whereClause(table, selection)} ORDER BY ${order}${KEY_COLUMN}`
+}
+
+/** Key, id and the given columns of some rows, in no order. */
+export function windowQuery(table: Relation, keys: ArrayLike<number>, columns: Column[]): string {
+  return `${windowQueryStem(table, columns)} (${Array.from(keys).join(', ')})`
+}
+
+/** Lacks only its list of keys. */
+export function windowQueryStem(table: Relation, columns: Column[]): string {
+  const cells = columns.map((column) => `, ${shown(column)}`).join('')
+  return `SELECT ${KEY_COLUMN}, ${ID_COLUMN}${cells} FROM ${identifier(table.name)} WHERE ${KEY_COLUMN} IN`
+}
+
+function shown({ name, kind }: Column): string {
+  if (kind === 'text') return `left(${identifier(name)}, ${CELL_CHARACTERS})`
+  return kind === 'time' ? `${identifier(name)}::VARCHAR` : identifier(name)
+}
+
+/** The selected rows, in order, with the columns that a user sees. */
+export function exportQuery(table: Relation, selection: Selection, sort?: Sort): string {
+  const cells = table.columns.map(({ name }) => identifier(name)).join(', ') || 'NULL AS empty'
+  return `SELECT ${cells} ${orderedRows(table, selection, sort)}`
+}

@@ -1,0 +1,46 @@
+import type { Filter, Selection } from '../table/filter.ts'
+import { KEY_COLUMN, type Column, type Roles } from '../table/table.ts'
+import { identifier } from './quote.ts'
+import { asNumber, columnNamed, whereClause, type Relation } from './where.ts'
+
+export interface ScoredRelation extends Relation {
+  roles: Roles
+}
+
+/** Keeps what a run learned from, and evaluations, which have no value here. */
+export function trainedFilter({ roles }: ScoredRelation): Filter | undefined {
+  return roles.trainedOn === undefined ? undefined : { column: roles.trainedOn, operator: 'ne', values: ['false'] }
+}
+
+/** Null unless finite. */
+export function finite(column: Column): string {
+  const value = `${asNumber(column)}::DOUBLE`
+  return `CASE WHEN isfinite(${value}) THEN ${value} END`
+}
+
+/** The selected rows' keys, then these columns as numbers, then those as text. */
+export function frameQuery(table: Relation, selection: Selection, numbers: Column[], labels: Column[]): string {
+  const cells = [
+    `${KEY_COLUMN}::DOUBLE`,
+    ...numbers.map((column) => `coalesce(${finite(column)}, 'NaN'::DOUBLE)`),
+    ...labels.map(({ name }) => `${identifier(name)}::VARCHAR`),
+  ]
+  return `SELECT ${cells.join(', ')} FROM ${identifier(table.name)} WHERE ${whereClause(table, selection)} ORDER BY ${KEY_COLUMN}`
+}
+
+/** Every run of the table as a list of its values, RL runs first. A negative step marks an episode from outside training. */
+export function runsQuery(table: ScoredRelation, by: string[]): string {
+  const step = columnNamed(table, table.roles.step)
+  return `SELECT [${by.map((name) => `${identifier(name)}::VARCHAR`).join(', ')}]::VARCHAR[] AS run FROM ${identifier(table.name)}
+    GROUP BY 1 ORDER BY ${step ? `coalesce(max(${asNumber(step)}) >= 0, false) DESC, ` : ''}1`
+}
+
+/** One row: whether each column holds nothing but 0 and 1, over the whole table. */
+export function areFlagsQuery(table: Relation, columns: Column[]): string {
+  const tests = columns.map((column) => `coalesce(bool_and(${finite(column)} IN (0, 1)), false)`)
+  return `SELECT ${[...tests, 'count(*)'].join(', ')} FROM ${identifier(table.name)}`
+}
+
+export function countQuery(table: Relation, selection: Selection): string {
+  return `SELECT count(*) FROM ${identifier(table.name)} WHERE ${whereClause(table, selection)}`
+}

@@ -1,0 +1,101 @@
+import type { Database, Row } from './database.ts'
+import { messageOf, UserError } from '../lib/user-error.ts'
+import { identifier, literal } from './quote.ts'
+
+export interface ResultColumn {
+  name: string
+  isNumber: boolean
+}
+
+export interface Result {
+  columns: ResultColumn[]
+  rowCount: number
+}
+
+const RESULT = '__result'
+const CELL_CHARACTERS = 2000
+const QUERY = /^(\(|(select|with|from|values|table|pivot|unpivot)\b)/i
+const FILE_STATEMENT = /^(attach|copy|export|import|install|force|load)\b/i
+const NUMBER_TYPE = /^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\))$/
+
+/** Runs a user's SQL, and holds its last result for paging and export. */
+export class Scratchpad {
+  /** Something other than a query has run, so the tables may no longer be the dataset's. */
+  isSpoilt = false
+  private readonly database: Database
+  private columns: ResultColumn[] = []
+
+  constructor(database: Database) {
+    this.database = database
+  }
+
+  run(sql: string): Result {
+    const { database } = this
+    const statements = database.statementsOf(sql)
+    const last = statements.pop()
+    if (last === undefined) throw new UserError('There is no statement to run.', 'Write one, or pick an example.')
+    // They could only fail, and DuckDB hangs on some when it finds the network closed.
+    if ([...statements, last].some((statement) => FILE_STATEMENT.test(statement)))
+      throw outOfReach('To save a result, use Export.')
+    database.rows(`DROP TABLE IF EXISTS ${RESULT}`)
+    try {
+      this.isSpoilt ||= statements.length > 0 || !QUERY.test(last)
+      for (const statement of statements) database.rows(statement)
+      // On a line of its own, so that an error quotes the user's text alone.
+      database.rows(`CREATE TEMP TABLE ${RESULT} AS\n${QUERY.test(last) ? last : this.asQuery(last)}\n`)
+    } catch (error) {
+      // An error may leave DuckDB unusable.
+      this.isSpoilt ||= !/(Parser|Catalog|Binder|Conversion) Error/.test(messageOf(error))
+      throw explain(messageOf(error), sql)
+    }
+    this.columns = database
+      .rows(`DESCRIBE ${RESULT}`)
+      .map(([name, type]) => ({ name: name as string, isNumber: NUMBER_TYPE.test(type as string) }))
+    return { columns: this.columns, rowCount: database.rows(`SELECT count(*) FROM ${RESULT}`)[0]![0] as number }
+  }
+
+  /** As DuckDB prints them. */
+  window(first: number, count: number): Row[] {
+    const cells = this.columns.map(({ name }) => `left(${identifier(name)}::VARCHAR, ${CELL_CHARACTERS})`)
+    return this.database.rows(`SELECT ${cells.join(', ')} FROM ${RESULT} LIMIT ${count} OFFSET ${first}`)
+  }
+
+  distinct(column: string, most: number): string[] {
+    const name = identifier(column)
+    return this.database
+      .rows(`SELECT DISTINCT ${name}::VARCHAR FROM ${RESULT} WHERE ${name} IS NOT NULL LIMIT ${most}`)
+      .flat() as string[]
+  }
+
+  parquet(): Uint8Array {
+    return this.database.parquet(`FROM ${RESULT}`)
+  }
+
+  /** What DESCRIBE, EXPLAIN and the like give can't be put into a table directly. */
+  private asQuery(statement: string): string {
+    const { names, rows } = this.database.namedRows(statement)
+    if (rows.length === 0) return `SELECT 'done' AS result`
+    const values = rows.map(
+      (row) => `(${row.map((cell) => (cell === null ? 'NULL::VARCHAR' : literal(String(cell)))).join(', ')})`,
+    )
+    return `FROM (VALUES ${values.join(', ')}) AS given(${names.map(identifier).join(', ')})`
+  }
+}
+
+function explain(stated: string, sql: string): UserError {
+  const message = stated.replace(/LINE (\d+):/, (_, line: string) => `LINE ${Math.max(1, Number(line) - 1)}:`)
+  if (/json/i.test(message.split('\n')[0]!) || (/->/.test(sql) && /->>|lambda/i.test(message))) {
+    return new UserError(
+      `This DuckDB has no JSON functions. ${message.split('\n')[0]}`,
+      'The keys of small JSON columns are columns already, such as "settings.seed", in double quotes. For others use regexp_extract; for traces, Search or the turns table.',
+    )
+  }
+  if (/IO Error|XMLHttpRequest|extension|HTTP/.test(message.split('\n')[0]!)) {
+    return outOfReach('To query other data, open it together with this.')
+  }
+  return new UserError(message, /Out of Memory/.test(message) ? 'Select fewer or smaller columns, or add a LIMIT.' : '')
+}
+
+function outOfReach(remedy: string): UserError {
+  return new UserError("SQL reads only this dataset's tables: no file, address or extension.", remedy)
+}

@@ -1,0 +1,69 @@
+import { filterFault, type Filter, type Selection } from '../table/filter.ts'
+import { ID_COLUMN, type Column } from '../table/table.ts'
+import { identifier, literal } from './quote.ts'
+
+/** A table as the query builders need it. */
+export interface Relation {
+  name: string
+  columns: Column[]
+}
+
+const COMPARISONS = { ge: '>=', gt: '>', le: '<=', lt: '<' } as const
+
+export function columnNamed({ columns }: Relation, name: string | undefined): Column | undefined {
+  return columns.find((column) => column.name === name)
+}
+
+/** The column as something that can be ordered and averaged. */
+export function asNumber(column: Column): string {
+  const name = identifier(column.name)
+  return column.kind === 'integer' || column.kind === 'number' ? name : `TRY_CAST(${name} AS DOUBLE)`
+}
+
+/** Filters that don't fit their column are left out; their chips say so. */
+export function whereClause(table: Relation, { filters, text }: Selection): string {
+  const conditions = filters.flatMap((filter) => {
+    const column = columnNamed(table, filter.column)
+    return column && !filterFault(filter, column) ? [condition(filter, column)] : []
+  })
+  const searched = [ID_COLUMN, ...table.columns.filter(({ kind }) => kind === 'text').map(({ name }) => name)]
+  for (const word of text.split(/\s+/).filter(Boolean)) {
+    conditions.push(searched.map((name) => contains(identifier(name), word)).join(' OR '))
+  }
+  return conditions.map((one) => `(${one})`).join(' AND ') || 'TRUE'
+}
+
+function contains(expression: string, text: string): string {
+  return `contains(lower(${expression}), lower(${literal(text)}))`
+}
+
+function condition({ operator, values }: Filter, column: Column): string {
+  const name = identifier(column.name)
+  const list = (): string => values.map((value) => typed(value, column)).join(', ')
+  switch (operator) {
+    case 'missing':
+      return `${name} IS NULL`
+    case 'present':
+      return `${name} IS NOT NULL`
+    case 'has':
+      return contains(name, values[0]!)
+    case 'eq':
+      return `${name} IN (${list()})`
+    case 'ne':
+      // "Not false" has to keep the rows that say nothing.
+      return `${name} IS NULL OR ${name} NOT IN (${list()})`
+    default: {
+      const [left, right] =
+        column.kind === 'text' ? [asNumber(column), { ...column, kind: 'number' as const }] : [name, column]
+      return `${left} ${COMPARISONS[operator]} ${typed(values[0]!, right)}`
+    }
+  }
+}
+
+function typed(value: string, { kind }: Column): string {
+  if (kind === 'text') return literal(value)
+  if (kind === 'boolean') return value.toLowerCase() === 'true' ? 'TRUE' : 'FALSE'
+  if (kind === 'time') return `TRY_CAST(${literal(value.replace(/^(.{16})Z?$/, '$1:00'))} AS TIMESTAMP)`
+  const isExact = kind === 'integer' && /^[+-]?\d{1,30}$/.test(value)
+  return `CAST(${literal(value)} AS ${isExact ? 'HUGEINT' : 'DOUBLE'})`
+}

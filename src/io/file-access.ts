@@ -1,0 +1,31 @@
+import PQueue from 'p-queue'
+import type { Bytes, DataFile, ReadContext } from './byte-source.ts'
+import { RangeCache } from './range-cache.ts'
+
+const REQUESTS_AT_ONCE = 24
+
+/** The way to every byte of one dataset: counted, cached, and queued unless someone is waiting for it. */
+export class FileAccess {
+  private readonly ranges = new RangeCache()
+  private readonly requests = new PQueue({ concurrency: REQUESTS_AT_ONCE })
+  private readonly onBytes: (count: number) => void
+
+  constructor(onBytes: (count: number) => void) {
+    this.onBytes = onBytes
+  }
+
+  context(signal = new AbortController().signal, background = false): ReadContext {
+    return { signal, background, onBytes: this.onBytes }
+  }
+
+  /** With a priority, its reads are in the background. */
+  async open({ source }: DataFile, signal?: AbortSignal, priority?: number): Promise<Bytes> {
+    const context = this.context(signal, priority !== undefined)
+    const { size } = await source.open(context)
+    const read = (start: number, end: number): Promise<Uint8Array> => this.ranges.read(source, start, end, context)
+    return {
+      size,
+      read: context.background ? (start, end) => this.requests.add(() => read(start, end), { priority }) : read,
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { UserError, type Trouble } from '../lib/user-error.ts'
+import type { Roles } from '../table/table.ts'
+import type { DataFile } from './byte-source.ts'
+
+/** What a dataset consists of, before any of its files is read. */
+export interface Listing {
+  title: string
+  synthetic: boolean
+  /** Overrides the adapter's. */
+  roles: Roles
+  files: DataFile[]
+  /** Sources that could not be listed, beside others that could. */
+  troubles: Trouble[]
+  /** The Hub commit that all reads are pinned to. */
+  commit?: string
+  /** Of files that have no lasting address, their content's. */
+  fingerprint?: string
+  /** A row that the address itself points at, counted from 0 over all the files. */
+  firstRow?: number
+}
+
+export function listingOf(title: string, files: DataFile[]): Listing {
+  return { title, synthetic: false, roles: {}, files, troubles: [] }
+}
+
+/** Links name a file by its path, so equal paths are told apart by a number. */
+export function withUniquePaths(files: DataFile[]): DataFile[] {
+  const seen = new Map<string, number>()
+  return files.map((file) => {
+    const copy = (seen.get(file.path) ?? 0) + 1
+    seen.set(file.path, copy)
+    return copy === 1 ? file : { ...file, path: `${file.path} (${copy})` }
+  })
+}
+
+export function encodePath(path: string): string {
+  return path.split('/').map(encodeURIComponent).join('/')
+}
+
+/** A lone percent sign is left as it is, where `decodeURIComponent` would throw. */
+export function decodePath(path: string): string {
+  return new URLSearchParams(`p=${path.replace(/[+&]/g, encodeURIComponent)}`).get('p')!
+}
+
+export function holdsNoData(title: string): UserError {
+  return new UserError(
+    `${title} holds no file of episodes and no table.`,
+    'Choose Parquet, JSON Lines, JSON, .eval, CSV or TSV files, or a folder with some in it.',
+  )
+}

@@ -1,0 +1,69 @@
+import * as v from 'valibot'
+import { messageOf, UserError } from '../lib/user-error.ts'
+import { SINGLE_COLUMN_ROLES } from '../table/table.ts'
+
+export const MANIFEST_NAME = 'rollscope.json'
+export const MANIFEST_VERSION = 1
+
+const oneOrMore = v.pipe(
+  v.union([v.string(), v.array(v.string())]),
+  v.transform((names) => [names].flat()),
+)
+
+const ManifestSchema = v.object({
+  version: v.literal(MANIFEST_VERSION),
+  title: v.nullish(v.string()),
+  fingerprint: v.nullish(v.string()),
+  synthetic: v.nullish(v.boolean(), false),
+  files: v.nullish(
+    v.array(
+      v.object({
+        path: v.pipe(v.string(), v.nonEmpty()),
+        name: v.nullish(v.string()),
+        size: v.nullish(v.pipe(v.number(), v.integer(), v.minValue(0))),
+        config: v.nullish(v.string()),
+        split: v.nullish(v.string()),
+        optional: v.nullish(v.boolean()),
+      }),
+    ),
+    [],
+  ),
+  src: v.nullish(oneOrMore, []),
+  roles: v.nullish(
+    v.partial(v.object({ ...v.entriesFromList(SINGLE_COLUMN_ROLES, v.string()), run: oneOrMore, group: oneOrMore })),
+    {},
+  ),
+})
+
+export type Manifest = v.InferOutput<typeof ManifestSchema>
+export type WrittenManifest = v.InferInput<typeof ManifestSchema>
+
+const EXAMPLE = 'It should look like {"version": 1, "files": [{"path": "train-00000.parquet"}]}.'
+
+export function parseManifest(name: string, text: string): Manifest {
+  let json: unknown
+  try {
+    json = JSON.parse(text)
+  } catch (error) {
+    const cause = /^\s*</.test(text) ? 'the server sent a web page in its place' : messageOf(error)
+    throw new UserError(`${name} is not valid JSON: ${cause}.`, EXAMPLE)
+  }
+  if (v.is(v.object({ version: v.pipe(v.number(), v.gtValue(MANIFEST_VERSION)) }), json)) {
+    throw new UserError(
+      `${name} has version ${json.version}, and this Rollscope reads version ${MANIFEST_VERSION}.`,
+      'Open it with a newer Rollscope.',
+    )
+  }
+  const result = v.safeParse(ManifestSchema, json)
+  if (!result.success) {
+    const [issue] = result.issues
+    throw new UserError(
+      `${name} has a fault at "${v.getDotPath(issue) ?? 'its top level'}". ${issue.message}.`,
+      EXAMPLE,
+    )
+  }
+  if (result.output.files.length + result.output.src.length === 0) {
+    throw new UserError(`${name} has neither "files" nor "src".`, EXAMPLE)
+  }
+  return result.output
+}
