@@ -56,7 +56,7 @@ export async function gatherLocal(given: LocalFile[]): Promise<LocalSet> {
   const { compare } = new Intl.Collator('en', { numeric: true })
   return {
     // The same for the same content, however the files are named, ordered or chosen.
-    fingerprint: hash([...prints.values()].toSorted().join()),
+    fingerprint: await hash([...prints.values()].toSorted().join()),
     title: isOneFolder ? root.slice(0, -1) : names.slice(0, NAMES_IN_TITLE).join(', ') + others || 'What you chose',
     data: data
       .toSorted((a, b) => compare(a.path, b.path) || compare(prints.get(a.file) ?? '', prints.get(b.file) ?? ''))
@@ -78,7 +78,7 @@ async function fingerprintsOf(files: FileLike[]): Promise<Map<FileLike, string>>
     const ends = await Promise.all(starts.map((start) => readRange(file, start, start + FINGERPRINT_BYTES))).catch(
       () => [],
     )
-    return [file, hash(joinBytes([new TextEncoder().encode(String(file.size)), ...ends]))]
+    return [file, await hash(joinBytes([new TextEncoder().encode(String(file.size)), ...ends]))]
   }
   return new Map(await pMap(files, printOf, AT_ONCE))
 }

@@ -1,7 +1,9 @@
-import { xxhash64 } from 'hyparquet/src/xxhash.js'
+import xxhash from 'xxhash-wasm'
 
-/** Sixteen hex digits. Not `crypto.subtle`, which a site served over plain HTTP doesn't get. */
-export function hash(content: Uint8Array | string): string {
-  const bytes = typeof content === 'string' ? new TextEncoder().encode(content) : content
-  return xxhash64(bytes).toString(16).padStart(16, '0')
+let loaded: ReturnType<typeof xxhash> | undefined
+
+/** Sixteen hex digits of xxHash64. Not `crypto.subtle`, which a site served over plain HTTP doesn't get. */
+export async function hash(content: Uint8Array | string): Promise<string> {
+  const { h64, h64Raw } = await (loaded ??= xxhash())
+  return (typeof content === 'string' ? h64(content) : h64Raw(content)).toString(16).padStart(16, '0')
 }

@@ -50,7 +50,10 @@ export async function indexRecords(
   const table: RowTable = {
     name,
     // Links hold the tag, so what goes into it must never change.
-    tag: hash([stored.rowCount, ...ends.map((end) => toJson(end).slice(0, TAGGED_CHARACTERS))].join()).slice(0, 6),
+    tag: (await hash([stored.rowCount, ...ends.map((end) => toJson(end).slice(0, TAGGED_CHARACTERS))].join())).slice(
+      0,
+      6,
+    ),
     rowCount: stored.rowCount,
     fields: stored.fields(),
     digests: digested.allValues(),

@@ -1,6 +1,5 @@
 import { LRUCache } from 'lru-cache'
 import { useEffect, useState } from 'react'
-import { hash } from '../../lib/hash.ts'
 import { transfer } from '../../lib/rpc.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
 import { WorkerClient } from '../../lib/worker-client.ts'
@@ -15,7 +14,7 @@ const BEGUN: Fitting = { share: 0 }
 export function useFit(request: FitRequest): Fitting {
   const [latest, setLatest] = useState<{ request: FitRequest; state: Fitting }>()
   useEffect(() => {
-    const key = hash(JSON.stringify(request, (_, value: unknown) => (value instanceof Map ? [...value] : value)))
+    const key = JSON.stringify(request, (_, value: unknown) => (value instanceof Map ? [...value] : value))
     let state = finished.get(key) ?? BEGUN
     const update = (change: Partial<Fitting>): void => setLatest({ request, state: (state = { ...state, ...change }) })
     if (state !== BEGUN) return update({})

@@ -38,7 +38,7 @@ export async function readFooter(name: string, bytes: Bytes): Promise<Footer> {
     throw damaged(name, `its footer can't be decoded (${messageOf(error)})`)
   }
   refuseBeyondLimits(name, metadata, bytes.size)
-  return { metadata, tag: hash(footer.subarray(-TAGGED_BYTES)).slice(0, 6) }
+  return { metadata, tag: (await hash(footer.subarray(-TAGGED_BYTES))).slice(0, 6) }
 }
 
 export async function endsAsParquet(bytes: Bytes): Promise<boolean> {

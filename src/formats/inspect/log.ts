@@ -18,7 +18,7 @@ export async function unpackLog({ table, archive }: Packed): Promise<Unpacked | 
     const member = HEADERS.find((name) => archive.members.includes(name))
     const header = member && asObject(await archive.json(member))
     return header && header.eval
-      ? { records: archivedSamples(archive, logOf(header)), isSelfContained: true }
+      ? { records: archivedSamples(archive, await logOf(header)), isSelfContained: true }
       : undefined
   }
   const names = fieldNames(table)
@@ -26,12 +26,12 @@ export async function unpackLog({ table, archive }: Packed): Promise<Unpacked | 
     return undefined
   }
   const header = await table.readRow(0, names)
-  const log = logOf(header)
+  const log = await logOf(header)
   const samples = asList(header.samples).map((sample) => ({ ...asObject(sample), inspect_log: log }))
   return { records: recordsOf(samples), isSelfContained: true }
 }
 
-function logOf(header: JsonObject): JsonObject {
+async function logOf(header: JsonObject): Promise<JsonObject> {
   const { task, model, created, run_id: run, task_id: taskId, scorers } = asObject(header.eval)
   const [first] = [...asList(asObject(header.results).scores), ...asList(scorers)].map(asObject)
   return {
@@ -41,7 +41,7 @@ function logOf(header: JsonObject): JsonObject {
     status: header.status,
     scorer: first?.scorer ?? first?.name,
     // Sample ids repeat from log to log. Links hold this, so what goes into it must never change.
-    tag: hash([run, taskId, task, model, created].map(asText).join()).slice(0, 4),
+    tag: (await hash([run, taskId, task, model, created].map(asText).join())).slice(0, 4),
   }
 }
 
