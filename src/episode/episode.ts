@@ -33,6 +33,8 @@ export interface Episode {
 export interface Verdict {
   /** Absent where nothing judged the episode. */
   passed?: boolean
+  /** It has no result yet. */
+  isRunning?: boolean
   /** A few words each on why it failed and how it ended. */
   details: string[]
 }
@@ -126,6 +128,8 @@ export interface Turn {
   round: number
   parts: Part[]
   marks: Mark[]
+  /** The record says why the reply ended, so a turn with no `cut` mark was not cut. */
+  statesEnd?: boolean
   /** One of the episode's `owners`. */
   owner?: string
   /** What set off a takeover. */

@@ -14,8 +14,14 @@ test("a Harbor trial has its sub-agent's turns in order, its verdict and the ver
   ])
   expect(failed.verdict.passed).toBe(false)
   expect(failed.documents).toMatchObject([{ text: expect.stringContaining('falling order'), isKey: true }])
-  expect(late.verdict).toEqual({ passed: true, details: ['exception AgentTimeoutError'] })
+  expect(late.verdict).toMatchObject({ passed: true, details: ['exception AgentTimeoutError'] })
   expect(cancelled).toMatchObject({ score: null, turns: [], documents: [{ name: 'Exception' }] })
+})
+
+test('a trial with no result yet is running, not failed', async () => {
+  const path = 'job/sort__aaaaaaa/agent/trajectory.json'
+  const [trial] = await episodesOf(filesOf({ [path]: FORMAT_SETS.harbor.files[path] }))
+  expect(trial).toMatchObject({ score: undefined, verdict: { isRunning: true, passed: undefined } })
 })
 
 test('a broken trajectory leaves its trial usable, and says so', async () => {

@@ -24,6 +24,7 @@ export const harbor = documentAdapter({
     'reward',
     'task',
     'exception',
+    'status',
     'n_turns',
     'output_tokens',
     'seconds',
@@ -36,16 +37,17 @@ export const harbor = documentAdapter({
   describe: (record) => ({ ...factsOf(record), n_turns: transcriptOf(record).turns.length }),
 
   toEpisode(record) {
-    const { task, agent, model, reward, passed, exception } = factsOf(record)
+    const { task, agent, model, reward, passed, exception, status } = factsOf(record)
+    const isRunning = status === 'running'
     const transcript = transcriptOf(record)
     const raised = asObject(asObject(record.trial_result).exception_info)
     const document = (name: string, file: string, text: unknown, isKey: boolean): Document[] =>
       asText(text)?.trim() ? [{ name, file, text: asText(text)!, isKey }] : []
     return {
       facts: [task && `Problem ${task}`, agent, model].filter((fact): fact is string => Boolean(fact)),
-      score: reward ?? null,
+      score: isRunning ? undefined : (reward ?? null),
       // An exception is no failure: a trial that timed out may still pass, and a cancelled one was never judged.
-      verdict: { passed, details: exception ? [`exception ${exception}`] : [] },
+      verdict: { passed, isRunning, details: exception ? [`exception ${exception}`] : [] },
       ...transcript,
       submissions: [],
       documents: [
@@ -60,7 +62,9 @@ export const harbor = documentAdapter({
       ],
       warnings: [
         ...asList(record.unread).map(String),
-        ...(record.trajectory == null ? ['This trial has no trajectory, so there are no turns to replay.'] : []),
+        ...(record.trajectory == null && !isRunning
+          ? ['This trial has no trajectory, so there are no turns to replay.']
+          : []),
         ...transcript.warnings,
       ],
     }
@@ -78,6 +82,7 @@ interface Facts extends JsonObject {
   reward?: number
   passed?: boolean
   exception?: string
+  status: 'running' | 'finished'
 }
 
 function factsOf(record: JsonObject): Facts {
@@ -96,6 +101,7 @@ function factsOf(record: JsonObject): Facts {
     passed: reward === undefined ? undefined : reward >= 1,
     task: asText(result.task_name) ?? name?.replace(/__\w{7}$/, ''),
     exception: asText(asObject(result.exception_info).exception_type),
+    status: record.is_running ? 'running' : 'finished',
     job: baseName(asText(config.trials_dir) ?? '') || asText(record.job_folder) || undefined,
     agent: asText(ran!.name ?? logged!.name ?? asked!.name),
     model: asText(asObject(ran!.model_info).name ?? logged!.model_name ?? asked!.model_name),

@@ -61,6 +61,8 @@ async function readTrial(root: string, folder: Folder): Promise<Unpacked> {
     trial_folder: folderName(root),
     job_folder: folderName(folderOf(root.slice(0, -1))),
     trial_result: result ?? { config: await optional(CONFIG, folder.json) },
+    // Harbor writes the result last, whatever became of the trial.
+    ...(![RESULT, TEXTS.exception].some((file) => folder.has(root + file)) && { is_running: true }),
     trajectory: trajectory ?? null,
     referred_trajectories: referred.trajectories,
     ...Object.fromEntries(Object.keys(TEXTS).map((name, index) => [name, texts[index] ?? null])),

@@ -25,6 +25,11 @@ export function EpisodeFacts({ outline, rowKey }: { outline: Outline; rowKey: nu
       )}
       {(score !== undefined || verdict) && (
         <span className="group score-source">
+          {verdict?.isRunning && (
+            <span className="badge accent" title="It has no result yet.">
+              running
+            </span>
+          )}
           {verdict?.passed !== undefined && (
             <span className={clsx('badge', verdict.passed ? 'good' : 'bad')}>
               {verdict.passed ? 'passed' : 'failed'}
