@@ -21,10 +21,23 @@ function characters(parts: Part[], kind: PartKind): number {
   return parts.reduce((sum, part) => sum + (part.kind === kind ? part.text.length : 0), 0)
 }
 
-export function measuresOf(
-  { turns, submissions, counted, scoring }: Episode,
-  repeatOf: Int32Array,
-): RowOf<typeof MEASURE_COLUMNS> {
+/** Undefined where the turn ran a command and its record doesn't say how that went. */
+function hasFailed({ parts, marks }: Turn, othersTell: boolean): boolean | undefined {
+  if (marks.includes('failed')) return true
+  const isKnown = parts.some(hasExitCode) || (othersTell && !parts.some(({ kind }) => kind === 'command'))
+  return isKnown ? false : undefined
+}
+
+function hasExitCode({ exitCode }: Part): boolean {
+  return exitCode !== undefined
+}
+
+function tellsOfFailures({ turns, scoring }: Episode): boolean {
+  return scoring !== undefined || turns.some(({ parts, marks }) => marks.includes('failed') || parts.some(hasExitCode))
+}
+
+export function measuresOf(episode: Episode, repeatOf: Int32Array): RowOf<typeof MEASURE_COLUMNS> {
+  const { turns, submissions, counted, scoring } = episode
   const marked = (mark: Mark): number => turns.filter(({ marks }) => marks.includes(mark)).length
   const written = (kind: PartKind): number => turns.reduce((sum, { parts }) => sum + characters(parts, kind), 0)
   const tokensUpTo = (turn: number | undefined): number | undefined =>
@@ -41,8 +54,8 @@ export function measuresOf(
     repeated_submissions: scoring && repeats,
     repeat_rate: attempts > 0 ? repeats / attempts : undefined,
     compile_errors: scoring && sent.filter(({ status }) => /compil/i.test(status ?? '')).length,
-    failed_commands: marked('failed'),
-    cut_turns: marked('cut'),
+    failed_commands: tellsOfFailures(episode) ? marked('failed') : undefined,
+    cut_turns: turns.some(({ statesEnd }) => statesEnd) ? marked('cut') : undefined,
     restarts: scoring && marked('restart'),
     reasoning_share: allWritten > 0 ? written('reasoning') / allWritten : undefined,
     longest_command_run: longestCommandRun(turns),
@@ -80,7 +93,9 @@ export function measurer(): Visitor<Measures, TableParts> {
       const episode = await row.episode()
       const { id, agents, turns, submissions, counted } = episode
       const repeatOf = await findRepeats(submissions)
-      for (const { agent, number, round, owner, parts, marks, tokens, promptTokens, seconds } of turns) {
+      const othersTell = tellsOfFailures(episode)
+      for (const turn of turns) {
+        const { agent, number, round, owner, parts, marks, tokens, promptTokens, seconds } = turn
         const command = parts.find(({ kind }) => kind === 'command')
         turnRows.push({
           id,
@@ -90,9 +105,9 @@ export function measurer(): Visitor<Measures, TableParts> {
           owner,
           tool: command?.tool,
           command: command?.text.trim().slice(0, COMMAND_CHARACTERS).toWellFormed(),
-          exit_code: parts.findLast(({ exitCode }) => exitCode !== undefined)?.exitCode,
-          failed: marks.includes('failed'),
-          cut: marks.includes('cut'),
+          exit_code: parts.findLast(hasExitCode)?.exitCode,
+          failed: hasFailed(turn, othersTell),
+          cut: turn.statesEnd ? marks.includes('cut') : undefined,
           format_error: marks.includes('formatError'),
           restart: marks.includes('restart'),
           tokens,

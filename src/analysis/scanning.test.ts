@@ -11,6 +11,7 @@ import {
   flintTurn,
   noise,
 } from '../../testing/fixtures.ts'
+import { jsonLines } from '../../testing/format-fixtures.ts'
 import { FIELDS, queryOfColumn, searchColumnName } from '../episode/find.ts'
 import { findRepeats } from '../episode/repeats.ts'
 import { rowKey } from '../table/table.ts'
@@ -72,6 +73,26 @@ test('a disguised resubmission and a refused one are both repeats', async () => 
     tokens_to_first_submission: 20,
     tokens_to_best_submission: 50,
   })
+})
+
+test('failed commands and cut turns are unknown where the records say nothing of them', async () => {
+  const chat = (reply, output) => ({
+    messages: [
+      { role: 'user', content: 'Go.' },
+      {
+        role: 'assistant',
+        tool_calls: [{ id: 'c', function: { name: 'bash', arguments: '{"command": "ls"}' } }],
+        ...reply,
+      },
+      { role: 'tool', tool_call_id: 'c', content: output },
+    ],
+  })
+  const chats = [chat({}, 'a.txt'), chat({ finish_reason: 'stop' }, '{"returncode": 0, "output": "a.txt"}')]
+  const episodes = await episodesOf(filesOf({ 'chats.jsonl': jsonLines(chats) }))
+  expect(episodes.map((one) => measuresOf(one, new Int32Array()))).toMatchObject([
+    { failed_commands: undefined, cut_turns: undefined },
+    { failed_commands: 0, cut_turns: 0 },
+  ])
 })
 
 test('a few rows are read alone, and many by their whole batch', () => {

@@ -47,6 +47,7 @@ export function readConversation(stored: unknown[], runsFences = false): Convers
         round: number,
         parts: reply.parts,
         marks: message.isCut ? ['cut'] : [],
+        statesEnd: message.isCut !== undefined,
         raw: [],
         exchange: exchangeOf,
       })

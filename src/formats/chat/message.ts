@@ -31,7 +31,8 @@ export interface Message extends ToolResult {
   /** Results that came as parts of a message rather than as messages of their own. */
   results: ToolResult[]
   /** The reply ran into the token limit. */
-  isCut: boolean
+  /** Undefined where the record doesn't say why it ended. */
+  isCut?: boolean
 }
 
 const SPEAKERS = new Map<string, Speaker>(
@@ -78,7 +79,7 @@ export function readMessage(stored: unknown): Message {
     results: [],
     callId: asText(record.tool_call_id ?? record.call_id),
     error: asText(asObject(record.error).message ?? record.error ?? record.tool_error),
-    isCut: record.finish_reason === 'length',
+    isCut: record.finish_reason == null ? undefined : record.finish_reason === 'length',
   }
   if (/^(function|tool)_call$/.test(roleOf(record))) message.calls.push(...readCalls(content ?? record))
   else addContent(message, content)

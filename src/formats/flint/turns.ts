@@ -58,6 +58,7 @@ function readTurn(record: JsonObject, agent: number, number: number, round: numb
     round,
     parts,
     marks,
+    statesEnd: true,
     tokens: asNumber(record.tokens) ?? asNumber(record.completion_tokens),
     promptTokens: asNumber(record.prompt_tokens),
     time: asNumber(record.t),

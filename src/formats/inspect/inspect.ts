@@ -146,6 +146,7 @@ function addUsage(turns: ChatTurn[], sample: JsonObject): void {
       tokens: asNumber(usage.output_tokens),
       promptTokens: asNumber(usage.input_tokens),
       time: Date.parse(asText(completed ?? timestamp) ?? '') / 1000 || undefined,
+      statesEnd: choice.stop_reason != null,
       ...(choice.stop_reason === 'max_tokens' && { marks: ['cut'] }),
     })
   }

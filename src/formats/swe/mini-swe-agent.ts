@@ -44,7 +44,9 @@ export const miniSweAgent = documentAdapter({
       turn.tokens = asNumber(usage.completion_tokens ?? usage.output_tokens)
       turn.promptTokens = asNumber(usage.prompt_tokens ?? usage.input_tokens)
       turn.time = asNumber(extra.timestamp ?? reply.timestamp)
-      if (asObject(asList(response.choices)[0]).finish_reason === 'length') turn.marks.push('cut')
+      const ending = asObject(asList(response.choices)[0]).finish_reason
+      turn.statesEnd ||= ending != null
+      if (ending === 'length') turn.marks.push('cut')
       else if (!turn.parts.some(({ kind }) => kind === 'command')) turn.marks.push('formatError')
     }
     return { ...instanceOutcome(record, modelOf(record)), agents: [{ name: 'assistant' }], prompt, turns }
