@@ -72,7 +72,7 @@ test('the server gives ranges of the given files, and nothing else to anyone els
 })
 
 test('a bundle holds the same episodes as its sources, in every format', async ({ folderOf }) => {
-  const episodesIn = async (folder) => episodesOf((await listDisk(await findFiles([folder]))).files)
+  const episodesIn = async (folder) => episodesOf((await listDisk(findFiles([folder]))).files)
   for (const [name, { files }] of Object.entries(FORMAT_SETS)) {
     const [source, site] = [folderOf(files), folderOf({})]
     expect(rollscope('bundle', source, '--out', site).status, name).toBe(0)

@@ -1,23 +1,28 @@
-import { recognise } from '../src/formats/registry.ts'
+import { Catalogue } from '../src/dataset/catalogue.ts'
+import { RowServer } from '../src/dataset/row-server.ts'
+import { runJob } from '../src/dataset/scan/job.ts'
 import type { Episode, Turn } from '../src/episode/episode.ts'
-import { withoutClaimed } from '../src/dataset/claims.ts'
-import { readUnits } from '../src/dataset/read-units.ts'
 import type { DataFile } from '../src/io/byte-source.ts'
+import { listingOf } from '../src/io/listing.ts'
+import { UserError } from '../src/lib/user-error.ts'
 
-/** Every episode that the table would list. */
+/** Every episode that the table would list. It throws what the first bad file or row is met with. */
 export async function episodesOf(files: DataFile[]): Promise<Episode[]> {
-  const units: { path: string; claims: string[]; episodes: Episode[] }[] = []
-  for await (const read of readUnits(files)) {
-    if ('error' in read) throw read.error
-    const { table, claims } = read.opened
-    const reader = await recognise(table)
-    const episodes: Episode[] = []
-    for await (const record of reader ? table.scan(reader.loadedFields) : []) {
-      episodes.push(await reader!.toEpisode(record, episodes.length))
-    }
-    units.push({ path: read.unit.path, claims, episodes })
+  const catalogue = new Catalogue({ list: async () => listingOf('files', files), onUpdate: () => {} })
+  await catalogue.refresh()
+  const trouble = catalogue.entries.all.find((entry) => entry.trouble)?.trouble
+  if (trouble) throw new UserError(trouble.message, trouble.remedy)
+  const [plan] = catalogue.listing ? catalogue.plan() : []
+  const parts = (plan?.format === undefined ? [] : plan.shards)
+    .map(({ file, path, segment }) => ({ file, path, rows: [...segment.ids.keys()] }))
+    .filter(({ rows }) => rows.length > 0)
+  const source = new RowServer(catalogue).jobSource(parts, new AbortController().signal)
+  const episodes: Episode[] = []
+  for await (const { results, failures } of runJob(parts, source, { visit: (row) => row.episode(), drain: () => {} })) {
+    if (failures[0]) throw new UserError(failures[0].reason, '')
+    episodes.push(...results)
   }
-  return withoutClaimed(units, ({ claims }) => claims).flatMap(({ episodes }) => episodes)
+  return episodes
 }
 
 export function partsOf({ parts }: Pick<Turn, 'parts'>): string[] {

@@ -1,26 +1,65 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { TableLoader } from '../src/db/table-loader.ts'
-import { planTables, type Shard, type TablePlan } from '../src/dataset/tables.ts'
-import { readUnits } from '../src/dataset/read-units.ts'
-import { slimDown } from '../src/dataset/slim.ts'
+import { listDisk } from '../src/cli/disk-dataset.ts'
+import { findFiles } from '../src/cli/disk-files.ts'
+import { nodeHost, startInNode } from '../src/cli/host.ts'
+import type { CatalogueOptions } from '../src/dataset/catalogue.ts'
+import { Dataset } from '../src/dataset/dataset.ts'
+import type { Table } from '../src/dataset/state.ts'
+import type { Store } from '../src/dataset/unit-reader.ts'
 import type { Database } from '../src/db/database.ts'
-import { startInNode } from '../src/cli/start-in-node.ts'
+import { exportQuery } from '../src/db/rows.ts'
+import type { DataFile } from '../src/io/byte-source.ts'
+import { listingOf, type Listing } from '../src/io/listing.ts'
+import { EVERYTHING } from '../src/table/filter.ts'
 import { filesOf } from './fixtures.ts'
 
+let compiled: Promise<WebAssembly.Module> | undefined
+let shared: Promise<Database> | undefined
+
 export function startDatabase(): Promise<Database> {
-  return startInNode(readFileSync(createRequire(import.meta.url).resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm')))
+  const wasm = createRequire(import.meta.url).resolve('@duckdb/duckdb-wasm/dist/duckdb-eh.wasm')
+  return startInNode((compiled ??= WebAssembly.compile(readFileSync(wasm))))
 }
 
-/** Takes files into DuckDB as the app does, the first alone and the rest together. */
-export async function loadFiles(database: Database, files: Record<string, Uint8Array | string>): Promise<TablePlan[]> {
-  const loader = new TableLoader({ execute: async (...args) => database.execute(...args) })
-  const shards: Shard[] = []
-  for await (const read of readUnits(filesOf(files))) {
-    if ('error' in read) throw read.error
-    shards.push({ path: read.unit.path, file: shards.length, slim: await slimDown(read.opened, { skim: true }) })
-    if (shards.length === 1) await loader.load(planTables(shards))
+interface Options extends Partial<Omit<CatalogueOptions, 'onUpdate'>> {
+  /** Without one, datasets take turns in one that is shared. */
+  database?: Database
+  scanCache?: Store<object>
+}
+
+export type OpenDataset = Dataset & { host: ReturnType<typeof nodeHost> }
+
+/** Of a folder on disk, as it is at each refresh, or of these files. */
+export async function openDataset(
+  source: string | DataFile[],
+  { database, scanCache, ...options }: Options = {},
+): Promise<OpenDataset> {
+  const list = async (): Promise<Listing> =>
+    typeof source === 'string' ? listDisk(findFiles([source])) : listingOf('files', source)
+  const host = nodeHost(database ? Promise.resolve(database) : (shared ??= startDatabase()), { list, ...options })
+  const dataset = new Dataset(Object.assign(host, { scanCache }))
+  await dataset.refresh()
+  return dataset as OpenDataset
+}
+
+export async function loadFiles(database: Database, files: Record<string, Uint8Array | string>): Promise<Table[]> {
+  return (await openDataset(filesOf(files), { database })).state.tables
+}
+
+/** The main table as an export has it. */
+export async function rowsOf({ state, host }: Dataset, selection = EVERYTHING): Promise<Record<string, unknown>[]> {
+  const [table] = state.tables
+  const rows = table ? await host.engine.rows(exportQuery(table, selection)) : []
+  return rows.map((cells) => Object.fromEntries(table!.columns.map(({ name }, index) => [name, cells[index]])))
+}
+
+/** It copies what it is given, as the browser's does. */
+export function memoryStore<T>(): Store<T> {
+  const entries = new Map<string, T>()
+  return {
+    get: async (key) => structuredClone(entries.get(key)),
+    keys: async () => new Set(entries.keys()),
+    put: async (fresh) => fresh.forEach((entry, key) => entries.set(key, structuredClone(entry))),
   }
-  await loader.load(planTables(shards))
-  return planTables(shards)
 }

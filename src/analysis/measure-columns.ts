@@ -1,5 +1,8 @@
-import { queryOfColumn } from '../episode/find.ts'
+import type { Table } from '../dataset/state.ts'
+import { ourName } from '../dataset/tables.ts'
+import { uniqueNamer } from '../lib/unique-names.ts'
 import type { Column } from '../table/table.ts'
+import type { Layout } from './scan-columns.ts'
 
 // These names are SQL's too, and so a promise.
 
@@ -18,11 +21,33 @@ export const MEASURE_COLUMNS = columns({
   longest_command_run: 'integer',
   tokens_to_first_submission: 'integer',
   tokens_to_best_submission: 'integer',
+  n_turns: 'integer',
+  tool_calls: 'integer',
 })
 
-/** Whether a scan or a search would add a column of this name. */
-export function isScanColumn(name: string): boolean {
-  return queryOfColumn(name) !== undefined || MEASURE_COLUMNS.some((column) => column.name === name)
+const SHOWN_AT_FIRST = ['repeated_submissions', 'failed_commands', 'reasoning_share']
+/** Where the data has one of these names, the measure gets a prefix. The others get a number, as they did in version 1. */
+const PREFIXED = ['n_turns', 'tool_calls']
+
+/** The names that the measures get on this table. One that its format works out already is left out. */
+export function measureNames({ columns: all, deferred }: Table): Map<string, string> {
+  const own = [...all.filter(({ isMeasure }) => !isMeasure), ...deferred]
+  const uniqueName = uniqueNamer(own.map(({ name }) => name))
+  const measured = MEASURE_COLUMNS.filter(({ name }) => !own.some((other) => other.name === name && other.isDigest))
+  return new Map(measured.map(({ name }) => [name, PREFIXED.includes(name) ? ourName(own, name) : uniqueName(name)]))
+}
+
+export const measureLayout: Layout<{ kind: 'measures' }> = (table, results) => {
+  const names = measureNames(table)
+  return MEASURE_COLUMNS.flatMap(({ name, kind }, index) => {
+    let empty = true
+    for (const result of results) if (!(empty = result[index] === null)) break
+    const added = SHOWN_AT_FIRST.includes(name) && !empty ? 'shown' : 'hidden'
+    const per = name === 'repeat_rate' ? names.get('submit_attempts') : undefined
+    return names.has(name)
+      ? { name: names.get(name)!, kind, empty, added, per, isMeasure: true, cellOf: (result) => result[index] }
+      : []
+  })
 }
 
 export const TURN_COLUMNS = columns({
@@ -43,6 +68,7 @@ export const TURN_COLUMNS = columns({
   seconds: 'number',
   reasoning_characters: 'integer',
   output_characters: 'integer',
+  episode_id: 'text',
 })
 
 export const SUBMISSION_COLUMNS = columns({
@@ -56,6 +82,7 @@ export const SUBMISSION_COLUMNS = columns({
   counted: 'boolean',
   repeat_of: 'integer',
   code_characters: 'integer',
+  episode_id: 'text',
 })
 
 export type RowOf<Columns extends { name: string }[]> = Record<

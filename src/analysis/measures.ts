@@ -1,8 +1,7 @@
-import { parquetWriteBuffer } from 'hyparquet-writer'
+import { parquetOfColumns } from '../dataset/parquet-columns.ts'
 import type { Episode, Mark, Part, PartKind, Turn } from '../episode/episode.ts'
 import { findRepeats } from '../episode/repeats.ts'
 import type { Column } from '../table/table.ts'
-import { columnSource } from '../dataset/slim.ts'
 import { MEASURE_COLUMNS, SUBMISSION_COLUMNS, TURN_COLUMNS, type RowOf } from './measure-columns.ts'
 import type { Visitor } from '../dataset/scan/job.ts'
 
@@ -61,6 +60,8 @@ export function measuresOf(episode: Episode, repeatOf: Int32Array): RowOf<typeof
     longest_command_run: longestCommandRun(turns),
     tokens_to_first_submission: tokensUpTo(sent[0]?.turn),
     tokens_to_best_submission: tokensUpTo(submissions[counted ?? -1]?.turn),
+    n_turns: turns.length,
+    tool_calls: turns.reduce((sum, { parts }) => sum + parts.filter(({ kind }) => kind === 'command').length, 0),
   }
 }
 
@@ -115,6 +116,7 @@ export function measurer(): Visitor<Measures, TableParts> {
           seconds,
           reasoning_characters: characters(parts, 'reasoning'),
           output_characters: characters(parts, 'output'),
+          episode_id: id,
         })
       }
       submissions.forEach(({ agent, turn, status, provisional, final, code, isAutomatic }, index) => {
@@ -130,6 +132,7 @@ export function measurer(): Visitor<Measures, TableParts> {
           counted: index === counted,
           repeat_of: repeatOf[index]! + 1 || undefined,
           code_characters: code?.length,
+          episode_id: id,
         })
       })
       const measures = measuresOf(episode, repeatOf)
@@ -143,8 +146,6 @@ function cellOf(value: unknown, kind: Column['kind']): unknown {
 }
 
 function parquetOf(columns: Column[], rows: Record<string, unknown>[]): Uint8Array {
-  const columnData = columns.map(({ name, kind }) =>
-    columnSource({ name, kind, values: rows.map((row) => cellOf(row[name], kind)) }),
-  )
-  return new Uint8Array(parquetWriteBuffer({ columnData, statistics: false, rowGroupSize: 100_000 }))
+  const filled = columns.map(({ name, kind }) => ({ name, kind, values: rows.map((row) => cellOf(row[name], kind)) }))
+  return parquetOfColumns(filled, 'SNAPPY')
 }

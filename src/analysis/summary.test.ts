@@ -3,13 +3,12 @@ import { gzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { filesOf } from '../../testing/fixtures.ts'
 import { CHATS, FORMAT_SETS, jsonLines } from '../../testing/format-fixtures.ts'
+import { openDataset } from '../../testing/node-database.ts'
 import { hasReferenceData, REFERENCE_DATA } from '../../testing/reference-data.ts'
-import { listDisk } from '../cli/disk-dataset.ts'
-import { findFiles } from '../cli/disk-files.ts'
 import { summarise } from './summary.ts'
 
 const figuresOf = ({ episodes, turns, scored, meanScore, skipped }) => [episodes, turns, scored, meanScore, ...skipped]
-const summaryOf = (files) => summarise(filesOf(files))
+const summaryOf = async (files) => summarise(await openDataset(filesOf(files)))
 const resaved = (files, change) =>
   Object.fromEntries(
     Object.entries(files).map(([path, text]) => [path, typeof text === 'string' ? change(text) : text]),
@@ -77,7 +76,7 @@ test.runIf(hasReferenceData)("other people's files give their known figures", as
   const answers = JSON.parse(readFileSync(`${REFERENCE_DATA}/real/answers.json`, 'utf8'))
   const sets = { ...answers, '../calibforge-small': { episodes: 504, turns: 5091, meanScore: 0.527778 } }
   for (const [name, { meanScore, ...counts }] of Object.entries(sets)) {
-    const summary = await summarise((await listDisk(await findFiles([`${REFERENCE_DATA}/real/${name}`]))).files)
+    const summary = await summarise(await openDataset(`${REFERENCE_DATA}/real/${name}`))
     expect(summary, name).toMatchObject({ ...counts, skipped: [] })
     if (meanScore) expect(summary.meanScore, name).toBeCloseTo(meanScore, 6)
   }

@@ -1,11 +1,11 @@
-import { recognise } from '../formats/registry.ts'
-import { sentencesOf, troubleOf, type Trouble } from '../lib/user-error.ts'
-import type { Roles, RowTable } from '../table/table.ts'
-import type { DataFile } from '../io/byte-source.ts'
-import { lightTableOf } from '../dataset/light-table.ts'
-import { readUnits } from '../dataset/read-units.ts'
-import { slimOfLight } from '../dataset/slim.ts'
-import { planTables, type Shard } from '../dataset/tables.ts'
+import type { Dataset } from '../dataset/dataset.ts'
+import { planScan } from '../dataset/scan/plan.ts'
+import type { DatasetState } from '../dataset/state.ts'
+import { frameQuery } from '../db/runs.ts'
+import { columnNamed } from '../db/where.ts'
+import { sentencesOf } from '../lib/user-error.ts'
+import { EVERYTHING } from '../table/filter.ts'
+import { Scan } from './scan.ts'
 
 /** What `rollscope summary --json` prints. Its names are a promise. */
 export interface Summary {
@@ -16,74 +16,42 @@ export interface Summary {
   skipped: { path: string; reason: string }[]
 }
 
-interface Counted extends Shard {
-  turns: number
-  valuesOf(column: string | undefined): unknown[]
+/** What could not be read of the dataset's files. */
+export function skippedOf({ files }: Pick<DatasetState, 'files'>): Summary['skipped'] {
+  return files.flatMap(({ path, trouble, faults = { count: 0, first: [] } }) => {
+    const unlisted = faults.count - faults.first.length
+    const more = {
+      message: `${unlisted} more parts of ${path} could not be read.`,
+      remedy: 'Correct the first ones, and run this again.',
+    }
+    return [...(trouble ? [trouble] : []), ...faults.first, ...(unlisted > 0 ? [more] : [])].map((one) => ({
+      path,
+      reason: sentencesOf(one),
+    }))
+  })
 }
 
-/** Counts what the main table would list, and replays every episode to count its turns. */
-export async function summarise(
-  files: DataFile[],
-  roles: Roles = {},
-  onBytes?: (count: number) => void,
-): Promise<Summary & { filesRead: number }> {
-  const shards: Counted[] = []
-  const skipped = new Map<string, Summary['skipped'][number]>()
-  const skip = (path: string, trouble: Trouble): unknown =>
-    skipped.set(trouble.message, { path, reason: sentencesOf(trouble) })
-
-  for await (const read of readUnits(files, onBytes)) {
-    const { path, config, split } = read.unit
-    try {
-      if ('error' in read) throw read.error
-      const { table } = read.opened
-      const light = await lightTableOf(table, { skim: false })
-      const slim = slimOfLight(light, read.opened)
-      const { faults } = slim
-      for (const fault of faults.first) skip(path, fault)
-      if (faults.count > faults.first.length) {
-        skip(path, {
-          message: `${faults.count - faults.first.length} more parts of ${path} could not be read.`,
-          remedy: 'Correct the first ones, and run this again.',
-        })
-      }
-      const turns = await countTurns(table, (trouble) => skip(path, trouble))
-      const numbers = light.columns.filter(
-        ({ kind, name }) => kind !== 'text' || name === light.roles.score || name === roles.score,
-      )
-      const valuesOf = (wanted: string | undefined): unknown[] =>
-        numbers.find(({ name }) => name.toLowerCase() === wanted?.toLowerCase())?.values ?? []
-      shards.push({ path, config, split, file: shards.length, slim, turns, valuesOf })
-    } catch (error) {
-      skip(path, troubleOf(error))
-    }
-  }
-
-  const [main] = planTables(shards, roles)
-  const counted = (main?.shards ?? []).map((shard) => ({ ...shards[shard.file]!, aliases: new Map(shard.aliases) }))
-  const scores = counted
-    .flatMap(({ valuesOf, aliases }) => valuesOf(aliases.get(main!.roles.score ?? '') ?? main!.roles.score))
-    .flatMap((value) => (value !== null && value !== '' && Number.isFinite(Number(value)) ? [Number(value)] : []))
+/** Counts what the main table lists, and replays every episode to count its turns. */
+export async function summarise(dataset: Dataset, selection = EVERYTHING, scan = new Scan(dataset)): Promise<Summary> {
+  const [table] = dataset.state.tables
+  const score = table && columnNamed(table, table.roles.score)
+  const query = table && frameQuery(table, selection, score ? [score] : [], [])
+  const [keys = [], all = []] = query ? (await dataset.host.engine.columns(query, score ? 2 : 1)).numbers : []
+  const scores = [...all].filter(Number.isFinite)
+  let turns = 0
+  const { failures } = await scan.run(
+    planScan(table?.format === undefined ? [] : table.shards, keys),
+    { kind: 'turns' },
+    ({ results }) => {
+      for (const count of results) turns += count
+    },
+  )
+  const skipped = [...skippedOf(dataset.state), ...failures.map(({ path, reason }) => ({ path, reason }))]
   return {
-    episodes: main?.rowCount ?? 0,
-    turns: counted.reduce((sum, { turns }) => sum + turns, 0),
+    episodes: keys.length,
+    turns,
     scored: scores.length,
-    meanScore: scores.length > 0 ? scores.reduce((sum, score) => sum + score, 0) / scores.length : null,
-    skipped: [...skipped.values()],
-    filesRead: shards.length,
+    meanScore: scores.length > 0 ? scores.reduce((sum, one) => sum + one, 0) / scores.length : null,
+    skipped: [...new Map(skipped.map((one) => [one.reason, one])).values()],
   }
-}
-
-async function countTurns(table: RowTable, onTrouble: (trouble: Trouble) => void): Promise<number> {
-  const reader = await recognise(table)
-  if (!reader) return 0
-  let [row, turns] = [0, 0]
-  for await (const record of table.scan(reader.loadedFields)) {
-    try {
-      turns += (await reader.toEpisode(record, row++)).turns.length
-    } catch (error) {
-      onTrouble(troubleOf(error))
-    }
-  }
-  return turns
 }

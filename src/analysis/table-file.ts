@@ -3,7 +3,7 @@ import { toJson } from '../lib/json.ts'
 import { bytesOf } from '../io/byte-source.ts'
 import { openParquet } from '../containers/parquet/parquet-table.ts'
 
-export type TableFormat = 'csv' | 'jsonl' | 'parquet'
+export type TableFormat = 'csv' | 'json' | 'jsonl' | 'parquet'
 
 /** DuckDB's Parquet in another format. Its own CSV leaves formulas live, and it has no JSON. */
 export async function tableFile(parquet: Uint8Array, format: TableFormat): Promise<Blob> {
@@ -12,8 +12,11 @@ export async function tableFile(parquet: Uint8Array, format: TableFormat): Promi
   const names = table.fields.map(({ name }) => name)
   const lines = format === 'csv' ? [csvLines([names])] : []
   for await (const row of table.scan(names)) {
-    lines.push(format === 'csv' ? csvLines([names.map((name) => csvCell(row[name]))]) : `${toJson(row)}\n`)
+    if (format === 'csv') lines.push(csvLines([names.map((name) => csvCell(row[name]))]))
+    else lines.push(format === 'json' ? `${lines.length > 0 ? ',' : ''}\n  ${toJson(row)}` : `${toJson(row)}\n`)
   }
+  if (format === 'json')
+    return new Blob(['[', ...lines, lines.length > 0 ? '\n]\n' : ']\n'], { type: 'application/json' })
   return new Blob(lines, { type: format === 'csv' ? 'text/csv' : 'application/jsonl' })
 }
 

@@ -1,27 +1,27 @@
-import { hash } from '../lib/hash.ts'
-import { toJson } from '../lib/json.ts'
 import type { FindQuery } from '../episode/find.ts'
+import { witness, type Question } from './labels/evidence.ts'
 import { measurer } from './measures.ts'
 import { sampler, type SampleOptions } from './samples.ts'
 import type { Piece, Visitor } from '../dataset/scan/job.ts'
 import { searcher } from './search.ts'
 
-/** Labels hold it, so what goes into it must never change. */
-function hasher(): Visitor<string, undefined> {
-  return { drain: () => undefined, visit: async (row) => hash(toJson(await row.wholeRecord())) }
+function turnCounter(): Visitor<number, undefined> {
+  return { drain: () => undefined, visit: async (row) => (await row.episode()).turns.length }
 }
 
 export type Task =
   | { kind: 'search'; query: FindQuery }
   | { kind: 'measures' }
+  | { kind: 'turns' }
   | { kind: 'samples'; options: SampleOptions }
-  | { kind: 'hashes' }
+  | { kind: 'evidence'; questions: Map<number, Question> }
 
 interface Visitors {
   search: ReturnType<typeof searcher>
   measures: ReturnType<typeof measurer>
+  turns: ReturnType<typeof turnCounter>
   samples: ReturnType<typeof sampler>
-  hashes: ReturnType<typeof hasher>
+  evidence: ReturnType<typeof witness>
 }
 
 export type PieceOf<T extends Task> =
@@ -30,5 +30,6 @@ export type PieceOf<T extends Task> =
 export function visitorOf(task: Task): Visitor<unknown, unknown> {
   if (task.kind === 'search') return searcher(task.query)
   if (task.kind === 'samples') return sampler(task.options)
-  return task.kind === 'measures' ? measurer() : hasher()
+  if (task.kind === 'evidence') return witness(task.questions)
+  return task.kind === 'measures' ? measurer() : turnCounter()
 }

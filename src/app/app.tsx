@@ -1,18 +1,21 @@
 import { lazy, Suspense, useEffect, type ReactNode } from 'react'
-import { tableNamed, useDataset, type Table } from '../browser/dataset/dataset-store.ts'
+import { useStore } from 'zustand'
+import { useShallow } from 'zustand/react/shallow'
+import { currentSession, useDataset } from '../browser/dataset/current-dataset.ts'
+import { tableNamed, type Table } from '../dataset/state.ts'
 import { UnsavedLabels } from '../features/labels/labels-menu.tsx'
 import { DatasetNotices } from '../features/open/dataset-notices.tsx'
 import { DropTarget } from '../features/open/drop-target.tsx'
+import { AwaitingRun } from '../features/open/follow-status.tsx'
 import { OpenScreen } from '../features/open/open-screen.tsx'
 import { FilterBar, FilterChips } from '../features/table/filter-bar.tsx'
 import { FilterTargetContext } from '../features/table/filter-target.ts'
-import { useLink, useLinkStore } from '../state/link-store.ts'
+import { useLink, useLinkStore, useSelection } from '../state/link-store.ts'
 import { useIsAssigningRoles } from '../state/roles-dialog.ts'
+import { EVERYTHING } from '../table/filter.ts'
 import { Boundary } from '../ui/boundary.tsx'
 import { Notice, Waiting } from '../ui/messages.tsx'
 import { columnsNamedBy, type View } from '../url/link.ts'
-import { isScanColumn } from '../analysis/measure-columns.ts'
-import { columnNamed } from '../db/where.ts'
 import { useApplyTheme } from './apply-theme.ts'
 import { EpisodesView } from './episodes-view.tsx'
 import { TopBar } from './top-bar.tsx'
@@ -23,7 +26,7 @@ const CompareView = lazy(() => import('../features/compare/compare-view.tsx'))
 const SqlView = lazy(() => import('../features/sql-console/sql-view.tsx'))
 const SearchView = lazy(() => import('../features/search/search-view.tsx'))
 const MeasuresOffer = lazy(() => import('../features/search/measures-card.tsx'))
-const MissingColumn = lazy(() => import('../features/search/missing-columns.tsx'))
+const ColumnNotices = lazy(() => import('../features/search/column-notices.tsx'))
 const RolesDialog = lazy(() => import('../features/table/roles-dialog.tsx'))
 
 export function App(): ReactNode {
@@ -53,24 +56,28 @@ export function App(): ReactNode {
 function CurrentView(): ReactNode {
   const view = useLink((link) => link.view)
   const table = useDataset((dataset) => tableNamed(dataset, undefined))
-  const hasNothing = useDataset(
-    ({ failure, wanted, phase, tables, files }) =>
-      Boolean(failure ?? wanted) ||
-      (phase !== 'listing' && files.every((file) => file.trouble)) ||
-      (phase === 'settled' && tables.length === 0),
+  const isEmpty = useDataset(
+    ({ phase, tables, files }) =>
+      tables.length === 0 && (phase === 'settled' || (phase === 'indexing' && files.every((file) => file.trouble))),
   )
+  const hasFailed = useDataset(({ failure, wanted }) => Boolean(failure ?? wanted))
+  const isFollowed = useDataset((dataset) => dataset.following !== undefined)
   const isAssigningRoles = useIsAssigningRoles()
   const isSettled = useDataset((dataset) => dataset.phase === 'settled')
-  const unscanned = useLink((link) =>
-    columnsNamedBy(link).find((name) => table && !columnNamed(table, name) && isScanColumn(name)),
-  )
-  if (hasNothing) return <OpenScreen />
+  if (hasFailed || (isEmpty && !isFollowed)) return <OpenScreen />
+  if (isEmpty)
+    return (
+      <>
+        <DatasetNotices />
+        <AwaitingRun />
+      </>
+    )
   const waiting = <Waiting>Opening the dataset…</Waiting>
   return (
     <>
       <DatasetNotices />
       <Suspense>
-        {isSettled && unscanned && table?.format !== undefined && <MissingColumn table={table} name={unscanned} />}
+        {isSettled && table && <NamedColumns table={table} />}
         {isAssigningRoles && table && <RolesDialog table={table} onClose={() => useIsAssigningRoles.setState(false)} />}
       </Suspense>
       {view === 'episodes' && <EpisodesView />}
@@ -81,6 +88,19 @@ function CurrentView(): ReactNode {
       )}
     </>
   )
+}
+
+/** Tells of the columns that the view uses and that not every row has yet. */
+function NamedColumns({ table }: { table: Table }): ReactNode {
+  const { dataset, traces, sql } = currentSession()
+  const isSql = useLink((link) => link.view === 'sql')
+  const asked = useStore(sql.store, (state) => state.asked)
+  const linked = useLinkStore(useShallow(({ link }) => columnsNamedBy(link)))
+  const selection = useSelection()
+  const names = (isSql ? asked : linked).filter(
+    (name) => traces.sourceOf(name) || dataset.deferredAmong([name]).length > 0,
+  )
+  return names.length > 0 && <ColumnNotices table={table} names={names} selection={isSql ? EVERYTHING : selection} />
 }
 
 function TableView({ view, table }: { view: View; table: Table }): ReactNode {

@@ -1,4 +1,4 @@
-import { useDataset } from '../browser/dataset/dataset-store.ts'
+import { useDataset } from '../browser/dataset/current-dataset.ts'
 import { letEngineStart } from '../browser/engine/instance.ts'
 import { useOpenRow } from '../browser/episode/row-store.ts'
 

@@ -1,6 +1,7 @@
 import { useDeferredValue, type ReactNode } from 'react'
-import { tableNamed, useDataset } from '../browser/dataset/dataset-store.ts'
+import { useDataset } from '../browser/dataset/current-dataset.ts'
 import { useOpenRow } from '../browser/episode/row-store.ts'
+import { tableNamed } from '../dataset/state.ts'
 import { ExportMenu } from '../features/export/export-menu.tsx'
 import { DetailPane } from '../features/replay/detail-pane.tsx'
 import { VersusView } from '../features/replay/versus/versus-view.tsx'

@@ -1,30 +1,34 @@
-import { currentDataset, followLink } from '../browser/dataset/current-dataset.ts'
-import { useDataset, type DatasetState } from '../browser/dataset/dataset-store.ts'
+import { followLink, useDataset } from '../browser/dataset/current-dataset.ts'
 import { warmEpisodeWorker } from '../browser/episode/open-row.ts'
 import { mainRow, useOpenRow, useVersusRow, versusRow } from '../browser/episode/row-store.ts'
 import { idOfRow, rehearseQueries } from '../browser/queries/table-rows.ts'
 import { linkToRow } from '../browser/dataset/row-link.ts'
+import type { DatasetState } from '../dataset/state.ts'
 import { amend, currentLink, useLinkStore } from '../state/link-store.ts'
 import { rememberSource } from '../state/recent-sources.ts'
 import { tokenFor } from '../state/tokens.ts'
+import { rowKey } from '../table/table.ts'
+import { columnsNamedBy } from '../url/link.ts'
 import { parseLocalSource } from '../url/local-source.ts'
-import { attachLabels } from '../browser/labels/row-labels.ts'
-import { restoreMeasures } from '../browser/scan/measures.ts'
 
 /** The link decides what is open. This runs outside React, so that reading begins before the first render. */
 export function keepDataInStepWithLink(): void {
   const follow = (): void => {
     followLink(currentLink(), tokenFor)
     followRows()
+    bringInColumns()
   }
   useLinkStore.subscribe(follow)
   useDataset.subscribe((dataset, previous) => {
     if (dataset.serial !== previous.serial) followRows()
-    if (dataset.phase === 'settled' && previous.phase !== 'settled') void onSettled(dataset)
+    else if (dataset.files !== previous.files || dataset.phase !== previous.phase)
+      for (const slot of [mainRow, versusRow]) slot.keepUp()
+    if (dataset.tables !== previous.tables || dataset.phase !== previous.phase) bringInColumns()
+    if (hasSettled(dataset) && !hasSettled(previous)) void onSettled(dataset)
   })
   // Once an episode is found, the address says where, and a copy of it opens without the search.
-  useOpenRow.subscribe(({ place }, previous) => {
-    if (place && place !== previous.place) amend({ place })
+  useOpenRow.subscribe(({ id, place }, previous) => {
+    if (place && place !== previous.place) amend({ episode: id, place })
   })
   useVersusRow.subscribe(({ place }, previous) => {
     if (place && place !== previous.place) amend({ versusPlace: place })
@@ -39,15 +43,35 @@ function followRows(): void {
   versusRow.follow(isPaired ? versus : undefined, isPaired ? versusPlace : undefined)
 }
 
-async function onSettled({ title, tables: [table], failure }: DatasetState): Promise<void> {
-  if (!table || failure) return
+function bringInColumns(): void {
+  const { session, phase } = useDataset.getState()
+  const link = currentLink()
+  // What is too large to bring in is told of in the page, and never tried here.
+  if (phase === 'settled') void session?.bringIn([...columnsNamedBy(link), ...Object.values(link.roles).flat()])
+}
+
+function hasSettled({ phase, tables, failure }: DatasetState): boolean {
+  return phase === 'settled' && tables.length > 0 && !failure
+}
+
+/** Counted over all the files, so it is known only if every earlier one has been read. */
+function keyOfFirstRow({ firstRow, files }: DatasetState): number | undefined {
+  let row = firstRow
+  for (const { file, shard } of files) {
+    if (row === undefined || !shard) break
+    if (row < shard.rowCount) return rowKey(file, row)
+    row -= shard.rowCount
+  }
+  return undefined
+}
+
+async function onSettled(dataset: DatasetState): Promise<void> {
+  const [title, table] = [dataset.title, dataset.tables[0]!]
   warmEpisodeWorker()
   rehearseQueries(table)
-  void attachLabels()
-  if (table.format !== undefined) void restoreMeasures(table)
   const { sources, hub, episode, place } = currentLink()
   if (sources.length > 0 && !parseLocalSource(sources[0])) rememberSource({ title, sources, hub })
-  const key = currentDataset()?.firstRowKey()
+  const key = keyOfFirstRow(dataset)
   if (key !== undefined && episode === undefined && !place)
     amend(linkToRow(table.format !== undefined, key, await idOfRow(table, key)))
 }

@@ -1,7 +1,9 @@
 import { Monitor, Moon, Sun } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { tableNamed, useDataset } from '../browser/dataset/dataset-store.ts'
+import { useDataset } from '../browser/dataset/current-dataset.ts'
+import { tableNamed } from '../dataset/state.ts'
 import { LabelsMenu } from '../features/labels/labels-menu.tsx'
+import { FollowStatus } from '../features/open/follow-status.tsx'
 import { LoadStatus } from '../features/open/load-status.tsx'
 import { SourceMenu } from '../features/open/source-menu.tsx'
 import { addressOf, useLink } from '../state/link-store.ts'
@@ -34,6 +36,7 @@ export function TopBar(): ReactNode {
         </span>
       )}
       <LoadStatus />
+      <FollowStatus />
       <LabelsMenu />
       <CopyButton text={addressOf} label="Copy link" className="wide-only" showsLabel />
       <IconButton

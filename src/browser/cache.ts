@@ -1,4 +1,5 @@
 import { openDB, type DBSchema, type IDBPDatabase } from 'idb'
+import type { Store } from '../dataset/unit-reader.ts'
 
 export interface Cached {
   /** Roughly. */
@@ -14,7 +15,7 @@ interface Schema extends DBSchema {
 export const CACHE_BYTES = 200_000_000
 const OPEN_PATIENCE_MS = 1500
 
-/** Slim copies and scans' results in IndexedDB, the least recently used going first. Where storage is refused or full, it holds nothing. */
+/** Segments and scans' results in IndexedDB, the least recently used going first. Where storage is refused or full, it holds nothing. */
 export class Cache<T extends Cached> {
   private readonly capacity: number
   private database: Promise<IDBPDatabase<Schema> | undefined> | undefined
@@ -75,6 +76,19 @@ export class Cache<T extends Cached> {
     } catch {
       return undefined
     }
+  }
+}
+
+/** One build's share of the cache. A built module's address holds a hash of its code and of the workers that it starts. */
+export function storeOf<T>(moduleUrl: string): Store<T> {
+  // The dev server's addresses have no hash, so it adds when it started.
+  const prefix = `${moduleUrl.split('/').at(-1)} ${import.meta.env?.DEV_STARTED_AT ?? ''} `
+  const cache = new Cache<T & Cached>()
+  return {
+    get: (key) => cache.get(prefix + key),
+    keys: async () =>
+      new Set([...(await cache.keys())].flatMap((key) => (key.startsWith(prefix) ? key.slice(prefix.length) : []))),
+    put: (entries) => cache.put(new Map([...entries].map(([key, entry]) => [prefix + key, entry]))),
   }
 }
 

@@ -19,12 +19,14 @@ interface Props {
   /** Says what the file will hold. */
   heading: string
   isCompact?: boolean
+  /** Why it can't be saved as it is. */
+  refusal?: string
   parquet(): Promise<Uint8Array>
   /** More items for the menu. */
   children?: ReactNode
 }
 
-export function SaveTable({ name, heading, isCompact, parquet, children }: Props): ReactNode {
+export function SaveTable({ name, heading, isCompact, refusal, parquet, children }: Props): ReactNode {
   const [isBusy, setBusy] = useState(false)
   const [trouble, setTrouble] = useState<Trouble>()
   const save = (format: TableFormat): void => {
@@ -47,8 +49,13 @@ export function SaveTable({ name, heading, isCompact, parquet, children }: Props
         {(close) => (
           <div onClick={close}>
             <h3>{heading}</h3>
+            {refusal && (
+              <p className="list-note" role="status">
+                {refusal}
+              </p>
+            )}
             {FORMATS.map(([format, label]) => (
-              <button key={format} className="option" onClick={() => save(format)}>
+              <button key={format} className="option" disabled={refusal !== undefined} onClick={() => save(format)}>
                 {label}
               </button>
             ))}

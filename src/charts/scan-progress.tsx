@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from 'react'
+import { useStore } from 'zustand'
+import { isUnderWay, Scan } from '../analysis/scan.ts'
 import { linkToRow } from '../browser/dataset/row-link.ts'
-import { isUnderWay, type Scan } from '../browser/scan/scan.ts'
 import { formatBytes, formatCount, formatSeconds, plural } from '../lib/format.ts'
 import type { ScanPlan } from '../dataset/scan/plan.ts'
 import { LinkTo } from '../state/link-to.tsx'
@@ -13,7 +14,7 @@ export function costOf({ episodes, storedBytes }: ScanPlan): string {
 }
 
 export function ScanProgress({ scan }: { scan: Scan }): ReactNode {
-  const state = scan.useState()
+  const state = useStore(scan.store)
   const { phase, done, episodes, share, secondsLeft } = state
   if (!isUnderWay(state)) return null
   return (
@@ -34,7 +35,7 @@ export function ScanProgress({ scan }: { scan: Scan }): ReactNode {
 }
 
 export function ScanFailures({ scan }: { scan: Scan }): ReactNode {
-  const failures = scan.useState((state) => state.failures)
+  const failures = useStore(scan.store, (state) => state.failures)
   const [limit, setLimit] = useState(FAILURES_AT_FIRST)
   if (failures.length === 0) return null
   return (

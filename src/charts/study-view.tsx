@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
-import type { Table } from '../browser/dataset/dataset-store.ts'
 import { useStudy, type Study, type StudyRequest } from '../browser/queries/study.ts'
+import type { Table } from '../dataset/state.ts'
 import { plural } from '../lib/format.ts'
 import { troubleOf } from '../lib/user-error.ts'
 import { isNumeric, type Column } from '../table/table.ts'

@@ -1,41 +1,72 @@
-import { open, stat } from 'node:fs/promises'
-import pMap from 'p-map'
+import { open } from 'node:fs/promises'
+import { basename } from 'node:path'
+import { blobSource, type FileLike } from '../io/blob-source.ts'
 import { plural } from '../lib/format.ts'
 import { messageOf, UserError } from '../lib/user-error.ts'
 import { listLocal } from '../io/list-local.ts'
 import type { Listing } from '../io/listing.ts'
-import { gatherLocal, type FileLike } from '../io/local-files.ts'
-import type { DiskFile } from './disk-files.ts'
+import { gatherLocal } from '../io/local-files.ts'
+import { findFiles, type DiskFile } from './disk-files.ts'
 import { warn } from './terminal.ts'
 
 export interface DiskDataset extends Listing {
   /** By each file's path in the dataset. */
-  locations: Map<string, string>
+  onDisk: Map<string, DiskFile>
+}
+
+export interface JoinOptions {
+  join: string[]
+  on?: string
 }
 
 /** Lists files exactly as the page would if they were dropped on it. */
 export async function listDisk(files: DiskFile[]): Promise<DiskDataset> {
-  const given = await pMap(files, async (file) => ({ ...file, file: await fileAt(file) }), { concurrency: 64 })
-  const locationOf = new Map(given.map(({ file, location }) => [file, location]))
+  const given = files.map((file) => ({ ...file, file: fileAt(file) }))
+  const onDisk = new Map(given.map(({ file }, index) => [file, files[index]!]))
   const set = await gatherLocal(given)
   const listing = await listLocal(set)
-  const locations = new Map(listing.files.map(({ path }, index) => [path, locationOf.get(set.data[index]!.file)!]))
-  return { ...listing, locations }
+  return {
+    ...listing,
+    onDisk: new Map(listing.files.map(({ path }, index) => [path, onDisk.get(set.data[index]!.file)!])),
+  }
+}
+
+export function joinedFiles({ join, on }: JoinOptions): DiskFile[] {
+  if (on !== undefined && join.length === 0)
+    throw new UserError('--on names the column of a join, and there is none.', 'Add --join FILE.')
+  return join.map((path) => {
+    const [file] = findFiles([path])
+    if (file?.path !== basename(path))
+      throw new UserError(`${path} is a folder.`, 'Give --join one CSV, JSON Lines or Parquet file.')
+    return file
+  })
+}
+
+export function joinsOf(options: JoinOptions): NonNullable<Listing['joins']> {
+  return joinedFiles(options).map((file) => ({
+    file: { path: file.path, source: blobSource(file.path, fileAt(file)) },
+    on: options.on,
+  }))
+}
+
+/** A file to join may lie among the data, and is no part of it. */
+export function withoutJoined(files: DiskFile[], options: JoinOptions): DiskFile[] {
+  const joined = joinedFiles(options).map(({ location }) => location)
+  return files.filter(({ location }) => !joined.includes(location))
 }
 
 /** What is served or published must not grow by a link that its owner has forgotten. */
-export function withoutOutsiders(files: DiskFile[], followsLinks: boolean): DiskFile[] {
+export function withoutOutsiders(files: DiskFile[], followsLinks: boolean, tell = warn): DiskFile[] {
   const outside = followsLinks ? [] : files.filter(({ isOutside }) => isOutside)
   if (outside.length === 0) return files
-  warn(
+  tell(
     `Left out ${plural(outside.length, 'file')} that a link leads to from outside the given paths, such as ${outside[0]!.path}. Add --follow-links to take them in.`,
   )
   return files.filter(({ isOutside }) => !isOutside)
 }
 
 /** Node's own file-backed Blob misreports sizes past 4 GB, and can't read a file that is still growing. */
-async function fileAt({ path, location }: DiskFile): Promise<FileLike> {
-  const { size } = await stat(location)
+function fileAt({ path, location, size, mtimeMs, ino }: DiskFile): FileLike {
   const read = async (start: number, end: number): Promise<ArrayBuffer> => {
     const bytes = new Uint8Array(Math.max(0, Math.min(size, end) - start))
     const handle = await open(location).catch((error: unknown) => {
@@ -45,5 +76,11 @@ async function fileAt({ path, location }: DiskFile): Promise<FileLike> {
     if (bytesRead < bytes.length) throw new UserError(`${path} shrank while it was being read.`, 'Run this again.')
     return bytes.buffer
   }
-  return { size, slice: (start, end) => ({ arrayBuffer: () => read(start, end) }) }
+  return {
+    size,
+    lastModified: mtimeMs,
+    inode: ino,
+    direct: async () => location,
+    slice: (start, end) => ({ arrayBuffer: () => read(start, end) }),
+  }
 }

@@ -1,9 +1,10 @@
-import { access, constants, readdir, realpath, stat } from 'node:fs/promises'
+import { accessSync, constants, lstatSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs'
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { groupBy } from '../lib/group-by.ts'
 import { isHidden } from '../lib/paths.ts'
 import { messageOf, UserError } from '../lib/user-error.ts'
 
-export interface DiskFile {
+export interface DiskFile extends Pick<Stats, 'size' | 'mtimeMs' | 'ino'> {
   /** As a browser would name it if the same files and folders were dropped on the page. */
   path: string
   /** With every link resolved. */
@@ -13,43 +14,61 @@ export interface DiskFile {
 }
 
 /** The given files, and those in the given folders. Hidden folders are left alone. */
-export async function findFiles(given: string[]): Promise<DiskFile[]> {
-  for (const path of given) await requireExisting(path)
+export function findFiles(given: string[]): DiskFile[] {
+  given.forEach(requireExisting)
+  return filesUnder(given)
+}
+
+/** What is not there is passed over. The calls block, which is several times quicker for a folder of thousands. */
+export function filesUnder(given: string[]): DiskFile[] {
   const roots = [...new Set(given.map((path) => resolve(path)))]
-  const reals = await Promise.all(roots.map((root) => realpath(root).catch(() => root)))
+  const reals = roots.map((root) => ifThere(() => realpathSync(root)) ?? root)
   const found = new Map<string, DiskFile>()
-  for (const root of roots) {
-    const isTaken = roots.some((other) => other !== root && basename(other) === basename(root))
-    const name = isTaken ? relative(commonParent(roots), root).replaceAll(sep, '/') : basename(root)
-    for await (const file of walk(root, name, new Set())) {
-      const isOutside = !reals.some((real) => isWithin(real, file.location))
-      if (!found.has(file.location)) found.set(file.location, { ...file, isOutside })
+  const walk = (place: string, path: string, above: string[], wasOutside: boolean): void => {
+    const own = ifThere(() => lstatSync(place))
+    const isLink = own?.isSymbolicLink()
+    const location = isLink ? ifThere(() => realpathSync(place)) : place
+    const details = isLink ? ifThere(() => statSync(place)) : own
+    if (!details || location === undefined) return
+    const isOutside = (isLink || wasOutside) && !reals.some((real) => isWithin(real, location))
+    const { size, mtimeMs, ino } = details
+    if (details.isFile() && !found.has(location)) found.set(location, { path, location, isOutside, size, mtimeMs, ino })
+    if (!details.isDirectory() || above.includes(location)) return
+    for (const name of ifThere(() => readdirSync(location)) ?? []) {
+      if (!isHidden(`${name}/`)) walk(join(location, name), `${path}/${name}`, [...above, location], isOutside)
     }
+  }
+  const counts = groupBy(roots, (root) => basename(root))
+  const parent = commonParent(roots)
+  for (const [index, root] of roots.entries()) {
+    const isTaken = counts.get(basename(root))!.length > 1
+    walk(reals[index]!, isTaken ? relative(parent, root).replaceAll(sep, '/') : basename(root), [], false)
   }
   return [...found.values()]
 }
 
-export async function requireExisting(path: string): Promise<void> {
-  await access(path, constants.R_OK).catch((error: NodeJS.ErrnoException) => {
-    const cause = error.code === 'ENOENT' ? 'does not exist' : `can't be read (${messageOf(error)})`
-    throw new UserError(`${path} ${cause}.`, 'Check the path.')
-  })
+/** A link may point at nothing, and a running job may delete a file at any moment. */
+function ifThere<T>(look: () => T): T | undefined {
+  try {
+    return look()
+  } catch (error) {
+    if (['ENOENT', 'ENOTDIR', 'ELOOP', 'ESTALE'].includes((error as NodeJS.ErrnoException).code!)) return undefined
+    throw error
+  }
 }
 
-async function* walk(location: string, path: string, above: Set<string>): AsyncIterable<Omit<DiskFile, 'isOutside'>> {
-  // A link inside a folder may point at nothing.
-  const details = await stat(location).catch(() => undefined)
-  if (!details) return
-  const real = await realpath(location)
-  if (details.isFile()) yield { path, location: real }
-  if (!details.isDirectory() || above.has(real)) return
-  for (const name of await readdir(location)) {
-    if (!isHidden(`${name}/`)) yield* walk(join(location, name), `${path}/${name}`, new Set([...above, real]))
+export function requireExisting(path: string): void {
+  try {
+    accessSync(path, constants.R_OK)
+  } catch (error) {
+    const cause =
+      (error as NodeJS.ErrnoException).code === 'ENOENT' ? 'does not exist' : `can't be read (${messageOf(error)})`
+    throw new UserError(`${path} ${cause}.`, 'Check the path.')
   }
 }
 
 function commonParent(paths: string[]): string {
-  let parent = dirname(paths[0]!)
+  let parent = dirname(paths[0] ?? '')
   while (!paths.every((path) => isWithin(parent, path)) && parent !== dirname(parent)) parent = dirname(parent)
   return parent
 }

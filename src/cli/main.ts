@@ -5,9 +5,7 @@ import { sentencesOf, UserError } from '../lib/user-error.ts'
 import type { Filter } from '../table/filter.ts'
 import { FIELDS } from '../episode/find.ts'
 import { parseFilter } from '../url/link.ts'
-import { bundle } from './bundle/bundle.ts'
-import { DEFAULT_PORT, serve } from './serve.ts'
-import { printSummary } from './summary.ts'
+import { DEFAULT_PORT, serve } from './serve/serve.ts'
 import { warn } from './terminal.ts'
 
 const followLinks = new Option('--follow-links', 'take in files that symbolic links lead to outside the given paths')
@@ -22,6 +20,11 @@ const filter = new Option(
     parseFilter(text) ?? invalid('Write it like final_score~ge~0.5.'),
   ])
   .default([], 'none')
+
+const join = new Option('--join <file>', "add this table's columns to the episodes, by episode_id or id; may repeat")
+  .argParser((path, earlier: string[]) => [...earlier, path])
+  .default([], 'none')
+const on = new Option('--on <column>', 'join on this column, which both have')
 
 function invalid(remedy: string): never {
   throw new InvalidArgumentError(remedy)
@@ -43,15 +46,17 @@ program
   .description('serve the app with these files or folders, to this computer only (the default command)')
   .argument('[paths...]', 'files or folders; with none, the synthetic sample')
   .option('--port <number>', `default: ${DEFAULT_PORT}, or any free one`, wholeNumber(0, 65_535))
+  .option('--poll', 'look for changes every second in place of watching, as a network disk needs')
   .addOption(followLinks)
   .action(serve)
 
 program
   .command('summary')
   .description('count episodes, turns and scores')
-  .argument('<paths...>', 'files or folders')
+  .argument('<paths...>', 'files, folders or URLs')
   .option('--json', 'print JSON')
-  .action(printSummary)
+  .addOption(filter)
+  .action(async (paths, options) => (await import('./summary.ts')).printSummary(paths, options))
 
 program
   .command('bundle')
@@ -65,7 +70,7 @@ program
       .default('pages'),
   )
   .addOption(followLinks)
-  .action(bundle)
+  .action(async (sources, options) => (await import('./bundle/bundle.ts')).bundle(sources, options))
 
 program
   .command('search')
@@ -77,7 +82,7 @@ program
   .option('--case', 'match upper and lower case')
   .option('--json', 'print JSON Lines')
   .addOption(filter)
-  .action(async (text, sources, options) => (await import('./scan/search.ts')).search(text, sources, options))
+  .action(async (text, sources, options) => (await import('./search.ts')).search(text, sources, options))
 
 program
   .command('export')
@@ -93,7 +98,28 @@ program
   .option('--up-to-best', 'stop at the submission that counted')
   .option('--teacher-only', "only the teacher's turns are targets")
   .option('--tool-fields', "tool calls as OpenAI's fields, not as text")
-  .action(async (sources, options) => (await import('./scan/export.ts')).exportSamples(sources, options))
+  .action(async (sources, options) => (await import('./export.ts')).exportSamples(sources, options))
+
+program
+  .command('sql')
+  .description("run the SQL view's SQL over the same tables, scanning the traces if the query needs it")
+  .argument('<query>', 'such as "SELECT run, avg(score) FROM episodes GROUP BY run"')
+  .argument('<sources...>', SOURCES)
+  .addOption(
+    new Option('--format <name>', "default: what --out's ending says, or table").choices([
+      'table',
+      'json',
+      'jsonl',
+      'csv',
+      'parquet',
+    ]),
+  )
+  .option('--out <file>', 'default: standard output')
+  .option('--force', 'replace the file if it exists')
+  .addOption(filter)
+  .action(async (query, sources, options) => (await import('./sql.ts')).runSql(query, sources, options))
+
+for (const command of program.commands) command.addOption(join).addOption(on)
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1))

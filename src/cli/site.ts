@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { UserError } from '../lib/user-error.ts'
 
 export const DATA_FOLDER = 'data/'
+export const JOINED_FOLDER = 'joined/'
 
 /** The built site lies beside the built CLI. */
 export function siteFolder(): string {
@@ -17,4 +18,13 @@ export function siteFolder(): string {
 export async function appFiles(): Promise<string[]> {
   const assets = await readdir(join(siteFolder(), 'assets'))
   return ['index.html', 'icon.svg', ...assets.map((name) => `assets/${name}`)]
+}
+
+let compiled: Promise<WebAssembly.Module> | undefined
+
+/** The site's own DuckDB, so that a filter means the same here as in a link. */
+export function siteDuckDb(): Promise<WebAssembly.Module> {
+  const assets = join(siteFolder(), 'assets')
+  const name = readdirSync(assets).find((asset) => /^duckdb.*\.wasm$/.test(asset))!
+  return (compiled ??= WebAssembly.compile(readFileSync(join(assets, name))))
 }

@@ -1,32 +1,36 @@
-import { formatCount, formatScore, plural } from '../lib/format.ts'
-import { sentencesOf, troubleOf, type Trouble } from '../lib/user-error.ts'
+import { Scan } from '../analysis/scan.ts'
 import { summarise, type Summary } from '../analysis/summary.ts'
-import { holdsNoData } from '../io/listing.ts'
 import { MANIFEST_NAME } from '../io/manifest.ts'
-import { listDisk } from './disk-dataset.ts'
-import { findFiles, requireExisting } from './disk-files.ts'
-import { readingProgress, say, warn } from './terminal.ts'
+import { formatCount, formatScore, plural } from '../lib/format.ts'
+import { sentencesOf, troubleOf } from '../lib/user-error.ts'
+import { requireExisting } from './disk-files.ts'
+import { readDataset, select, watched } from './open.ts'
+import type { SourceOptions } from './sources.ts'
+import { say, warn } from './terminal.ts'
 
-export async function printSummary(paths: string[], { json }: { json?: boolean }): Promise<void> {
+export async function printSummary(paths: string[], options: SourceOptions & { json?: boolean }): Promise<void> {
   const skipped: Summary['skipped'] = []
-  const skip = (path: string, trouble: Trouble): void => void skipped.push({ path, reason: sentencesOf(trouble) })
-  const existing: string[] = []
-  for (const path of paths) {
-    await requireExisting(path).then(
-      () => existing.push(path),
-      (error: unknown) => skip(path, troubleOf(error)),
-    )
-  }
-  const { title, files, roles, troubles } = await listDisk(await findFiles(existing))
-  for (const trouble of troubles) skip(MANIFEST_NAME, trouble)
-  const { filesRead, ...counted } = await summarise(files, roles, readingProgress())
+  const existing = paths.filter((path) => {
+    try {
+      // A mistyped path is shaped like a Hub id, so only an address is looked for elsewhere.
+      if (!/^(https?|hf):\/\//i.test(path)) requireExisting(path)
+      return true
+    } catch (error) {
+      skipped.push({ path, reason: sentencesOf(troubleOf(error)) })
+      return false
+    }
+  })
+  const dataset = await readDataset(existing, options)
+  const { troubles, tables, failure } = dataset.state
+  skipped.push(...troubles.map((trouble) => ({ path: MANIFEST_NAME, reason: sentencesOf(trouble) })))
+  const selection = tables.length > 0 ? (await select(dataset, options)).selection : undefined
+  const counted = await summarise(dataset, selection, watched(new Scan(dataset), true))
   const summary: Summary = { ...counted, skipped: [...skipped, ...counted.skipped] }
-  if (filesRead === 0) process.exitCode = 1
-  if (filesRead === 0 && summary.skipped.length === 0) warn(sentencesOf(holdsNoData(title).trouble))
-
-  if (json) return say(JSON.stringify(summary, null, 2))
+  if (tables.length === 0 || failure) process.exitCode = 1
+  if (failure && existing.length > 0) warn(sentencesOf(failure))
+  if (options.json) return say(JSON.stringify(summary, null, 2))
   for (const { reason } of summary.skipped) warn(`Skipped: ${reason}`)
-  if (filesRead === 0) return
+  if (tables.length === 0) return
   const { episodes, turns, scored, meanScore } = summary
   const scores = scored > 0 ? `${formatCount(scored)} scored, mean score ${formatScore(meanScore)}` : 'none scored'
   say(`${plural(episodes, 'episode')}, ${plural(turns, 'turn')}, ${scores}`)

@@ -1,5 +1,3 @@
-import { formatBytes } from '../lib/format.ts'
-
 const PROGRESS_INTERVAL_MS = process.stderr.isTTY ? 100 : 5000
 let shownAt = performance.now()
 
@@ -29,9 +27,4 @@ export function progress(text: string): void {
   if (!process.stderr.isTTY) return warn(text)
   clearProgress()
   process.stderr.write(printable(text).slice(0, process.stderr.columns - 1))
-}
-
-export function readingProgress(): (count: number) => void {
-  let total = 0
-  return (count) => progress(`Read ${formatBytes((total += count))}`)
 }

@@ -39,7 +39,7 @@ export async function openContainer(name: string, bytes: Bytes): Promise<Contain
 }
 
 function refuseWhatIsNoData({ name, head: bytes }: Content, head: string): void {
-  if (bytes.length === 0) throw new UserError(`${name} is empty (0 bytes).`, 'Download or write it again.')
+  if (bytes.length === 0) throw new UserError(`${name} is empty (0 bytes).`, 'Download or write it again.', 'wait')
   if (head.startsWith('version https://git-lfs')) {
     throw new UserError(
       `${name} is a Git LFS pointer, not the data that it points to.`,

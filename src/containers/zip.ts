@@ -33,7 +33,11 @@ export async function openZip(name: string, bytes: Bytes): Promise<Archive> {
   const orDamaged = <T>(what: string, work: Promise<T>): Promise<T> =>
     work.catch((error: unknown) => {
       if (error instanceof UserError) throw error
-      throw new UserError(`${what} is cut short or damaged (${messageOf(error)}).`, 'Download or write it again.')
+      throw new UserError(
+        `${what} is cut short or damaged (${messageOf(error)}).`,
+        'Download or write it again.',
+        'wait',
+      )
     })
   const listed = await orDamaged(`The ZIP file ${name}`, new ZipReader(new RangeReader(bytes)).getEntries())
   // A member that was written again comes later, and stands.

@@ -1,5 +1,6 @@
 /** Leaves out what another file's episode took in, such as a sub-agent's trajectory. Of two that claim each other, the first stays. */
 export function withoutClaimed<T extends { path: string }>(units: T[], claimsOf: (unit: T) => string[]): T[] {
+  if (units.every((unit) => claimsOf(unit).length === 0)) return units
   const positions = new Map(units.map(({ path }, position) => [path, position]))
   const claimed = new Set(
     units.flatMap((unit, position) =>

@@ -1,24 +1,70 @@
-import { baseName } from '../lib/paths.ts'
+import { groupBy } from '../lib/group-by.ts'
+import { baseName, folderName } from '../lib/paths.ts'
 import type { Folder } from '../table/records.ts'
-import type { Bytes, DataFile } from '../io/byte-source.ts'
+import type { Bytes, DataFile, FileVersion, ReadContext } from '../io/byte-source.ts'
 import { contentOf, readWhole } from '../containers/text/chunks.ts'
 import { decodeJson } from '../containers/text/utf8.ts'
 
 export type OpenBytes = (file: DataFile) => Promise<Bytes>
 
+export interface ListedFolder extends Folder {
+  fileAt(path: string): DataFile | undefined
+}
+
+/** Whether something that was learnt of a folder is true of a later listing too. */
+export type Check = (later: ListedFolder, context: ReadContext) => boolean | Promise<boolean>
+
 /** A dataset's files by path, read whole on request. */
-export function folderOfFiles(files: DataFile[], open: OpenBytes): Folder {
+export function folderOfFiles(files: DataFile[], open: OpenBytes): ListedFolder {
   const byPath = new Map(files.map((file) => [file.path, file]))
-  const byName = new Map<string, string[]>()
-  for (const { path } of files)
-    (byName.get(baseName(path)) ?? byName.set(baseName(path), []).get(baseName(path))!).push(path)
+  const byName = groupBy(byPath.keys(), baseName)
+  let byFolderAndName: typeof byName | undefined
   const whole = async (path: string): Promise<Uint8Array> =>
     readWhole(await contentOf(path, await open(byPath.get(path)!)))
   return {
+    fileAt: (path) => byPath.get(path),
     has: (path) => byPath.has(path),
-    named: (name) => byName.get(name) ?? [],
+    named(name) {
+      if (!name.includes('/')) return byName.get(name) ?? []
+      byFolderAndName ??= groupBy(byPath.keys(), (path) => `${folderName(path)}/${baseName(path)}`)
+      return byFolderAndName.get(name) ?? []
+    },
     // A log may hold any bytes that a program printed.
     text: async (path) => new TextDecoder().decode(await whole(path)),
     json: async (path) => decodeJson(path, await whole(path)),
   }
+}
+
+/** Adds a check for each answer that it gives, so that rows can be read again when a file that went into them changes. */
+export function noting(folder: ListedFolder, checks: Check[], context: ReadContext): Folder {
+  const noteVersion = async (path: string): Promise<string> => {
+    checks.push(hasVersion(path, await folder.fileAt(path)!.source.open(context)))
+    return path
+  }
+  return {
+    has(path) {
+      checks.push(has(path, folder.has(path)))
+      return folder.has(path)
+    },
+    named(name) {
+      checks.push(names(name, folder.named(name).join()))
+      return folder.named(name)
+    },
+    text: async (path) => folder.text(await noteVersion(path)),
+    json: async (path) => folder.json(await noteVersion(path)),
+  }
+}
+
+// Apart from `noting`, so that no check holds on to the listing that it was made from.
+
+function has(path: string, answer: boolean): Check {
+  return (later) => later.has(path) === answer
+}
+
+function names(name: string, answer: string): Check {
+  return (later) => later.named(name).join() === answer
+}
+
+function hasVersion(path: string, version: FileVersion): Check {
+  return (later, context) => later.fileAt(path)?.source.isStill(version, context) ?? false
 }

@@ -1,11 +1,14 @@
+import { contentOf } from '../containers/text/chunks.ts'
+import { JsonRecords } from '../containers/text/json-records.ts'
 import type { Unpacked } from '../formats/adapter.ts'
-import { digest, recognise, unpack } from '../formats/registry.ts'
+import { digest, unpack } from '../formats/registry.ts'
 import { UserError, type Trouble } from '../lib/user-error.ts'
 import { indexRecords } from '../table/record-table.ts'
-import type { Folder, Records } from '../table/records.ts'
-import type { RowTable } from '../table/table.ts'
+import type { Folder, LinePlace, Records } from '../table/records.ts'
+import type { Field, RowTable } from '../table/table.ts'
 import type { Bytes } from '../io/byte-source.ts'
-import { openContainer, type Container } from '../containers/container.ts'
+import { openContainer } from '../containers/container.ts'
+import { contentIdIfNeeded } from './identity.ts'
 import type { Unit } from './units.ts'
 
 /** The parts of a file that could not be read, where the rest could. */
@@ -16,44 +19,78 @@ export interface Faults {
 
 export interface OpenUnit {
   table: RowTable
-  container: Container['kind'] | 'folder'
   /** Absent for Parquet, whose rows need no locators. */
-  index?: { records: Records; locators: Float64Array; isUnpacked: boolean }
+  index?: { records: Records; locators: number[]; isUnpacked: boolean }
   faults: Faults
+  /** Apart from the faults, since its writer may be in the middle of it. */
+  halfLine?: Trouble
   claims: string[]
   /** Its rows depend on no other file. */
   isSelfContained: boolean
+  /** The whole file is one row, as against a list that has one so far. */
+  isDocument: boolean
 }
 
-export const KEPT_FAULTS = 100
+const KEPT_FAULTS = 100
+
+export function faultsOf(troubles: Trouble[]): Faults {
+  return { count: troubles.length, first: troubles.slice(0, KEPT_FAULTS) }
+}
+
+export function withFaults(faults: Faults, more: Faults): Faults {
+  return { count: faults.count + more.count, first: [...faults.first, ...more.first].slice(0, KEPT_FAULTS) }
+}
 
 /** Makes a table of a unit, whatever its container. Throws if nothing of it can be read. */
 export async function openUnit(unit: Unit, open: () => Promise<Bytes>, folder: Folder): Promise<OpenUnit> {
   const { path } = unit
-  const faults: Faults = { count: 0, first: [] }
-  const onFault = (fault: Trouble): void => void (faults.count++ < KEPT_FAULTS && faults.first.push(fault))
-  const indexed = async (container: OpenUnit['container'], from: Unpacked, isUnpacked: boolean): Promise<OpenUnit> => {
-    const { records, claims = [], isSelfContained = false } = from
-    from.faults?.forEach(onFault)
-    const { table, locators } = await indexRecords(path, records, digest, onFault)
-    const [fault] = faults.first
-    if (table.rowCount === 0 && fault) throw new UserError(fault.message, fault.remedy)
-    return { table, container, index: { records, locators, isUnpacked }, faults, claims, isSelfContained }
+  const whole = async (from: Unpacked, isUnpacked: boolean): Promise<OpenUnit> => {
+    const opened = await indexed(path, from, isUnpacked)
+    const fault = opened.faults.first[0] ?? opened.halfLine
+    if (opened.table.rowCount === 0 && fault) throw new UserError(fault.message, fault.remedy, fault.offer)
+    return opened
   }
+  if (unit.gathered) return whole(await unit.gathered.unpack(folder), true)
 
-  if (unit.gathered) return indexed('folder', await unit.gathered.unpack(), true)
   const container = await openContainer(path, await open())
   if (container.kind === 'parquet') {
-    return { table: container.table, container: 'parquet', faults, claims: [], isSelfContained: true }
+    return { table: container.table, faults: faultsOf([]), claims: [], isSelfContained: true, isDocument: false }
   }
   if (container.kind === 'zip') {
     const unpacked = await unpack({ path, archive: container.archive }, folder)
-    if (unpacked) return indexed('zip', unpacked, true)
+    if (unpacked) return whole(unpacked, true)
     throw new UserError(`${path} is a ZIP file, and no Inspect log.`, 'Unpack it, and open its folder.')
   }
-  const stored = await indexed(container.kind, { records: container.records, isSelfContained: true }, false)
+  const stored = await whole({ records: container.records, isSelfContained: true }, false)
   const unpacked = await unpack({ path, table: stored.table }, folder)
-  return unpacked ? indexed(container.kind, unpacked, true) : stored
+  if (!unpacked) return stored
+  const opened = await whole(unpacked, true)
+  return { ...opened, faults: withFaults(stored.faults, opened.faults), halfLine: stored.halfLine }
+}
+
+/** The lines of a file from `end` on. `earlier` are the fields of those before. */
+export async function openTail(path: string, bytes: Bytes, end: LinePlace, earlier: Field[]): Promise<OpenUnit> {
+  const rest: Bytes = { size: bytes.size - end.start, read: (from, to) => bytes.read(end.start + from, end.start + to) }
+  const records = new JsonRecords(await contentOf(path, rest), end.line)
+  return { ...(await indexed(path, { records, isSelfContained: true }, false, earlier)), isDocument: false }
+}
+
+async function indexed(path: string, from: Unpacked, isUnpacked: boolean, earlier?: Field[]): Promise<OpenUnit> {
+  const { records, claims = [], isSelfContained = false } = from
+  const faults = faultsOf(from.faults ?? [])
+  let halfLine: Trouble | undefined
+  const onFault = (fault: Trouble): void => {
+    if (fault.offer === 'wait' && records.end) halfLine = fault
+    else if (faults.count++ < KEPT_FAULTS) faults.first.push(fault)
+  }
+  const { table, locators } = await indexRecords(path, records, {
+    digestOf: digest,
+    contentIdOf: contentIdIfNeeded,
+    onFault,
+    earlier,
+  })
+  const isDocument = table.rowCount === 1 && (isUnpacked || records.isList === false)
+  return { table, index: { records, locators, isUnpacked }, faults, halfLine, claims, isSelfContained, isDocument }
 }
 
 /** The records of a unit that has been indexed before. A file of many is not read through again. */
@@ -63,14 +100,9 @@ export async function reopenRecords(
   folder: Folder,
   isUnpacked: boolean,
 ): Promise<Records> {
-  const container = unit.gathered ? undefined : await openContainer(unit.path, await open())
-  if (container && 'records' in container && !isUnpacked) return container.records
-  const unpacked = container?.kind === 'zip' && (await unpack({ path: unit.path, archive: container.archive }, folder))
+  if (unit.gathered) return (await unit.gathered.unpack(folder)).records
+  const container = await openContainer(unit.path, await open())
+  if ('records' in container && !isUnpacked) return container.records
+  const unpacked = container.kind === 'zip' && (await unpack({ path: unit.path, archive: container.archive }, folder))
   return (unpacked || (await openUnit(unit, open, folder)).index!).records
-}
-
-/** Among other files, a lone JSON object that no format knows is a configuration or a total, not a table. */
-export async function isSideFile({ isStray }: Unit, { table, container }: OpenUnit): Promise<boolean> {
-  if (container === 'parquet') return false
-  return (isStray === true || (container === 'json' && table.rowCount <= 1)) && !(await recognise(table))
 }

@@ -1,32 +1,92 @@
+import { guessRoles, isScoreName } from '../formats/guess-roles.ts'
+import { countScores, holdsNumbers } from '../formats/score-text.ts'
+import { groupBy } from '../lib/group-by.ts'
 import { choicesOf, SINGLE_COLUMN_ROLES, type Column, type RoleChoices, type Roles } from '../table/table.ts'
-
-interface Claimant {
-  roles: Roles
-  columns: Column[]
-}
+import { shareARow, storedValues, type PlannedColumn, type Shard } from './cells.ts'
+import { addSources } from './schema.ts'
 
 /**
- * The roles of several files as one table. A role takes the first file's name for it; a file that calls it something
- * else gets an alias. A run is named by every column that names one in any file.
+ * The roles of several shards as one table. A role takes the first name that it has; where other rows have it under
+ * another name, that fills the gaps. A run is named by every column that names one anywhere.
  */
-export function mergeRoles(files: Claimant[]): { choices: RoleChoices; aliases: [string, string][][] } {
-  const has = ({ columns }: Claimant, name: string | undefined): boolean =>
-    columns.some((column) => column.name.toLowerCase() === name?.toLowerCase())
+export function recogniseRoles(columns: PlannedColumn[], shards: Shard[]): RoleChoices {
+  const named = (name: string | undefined): PlannedColumn | undefined =>
+    columns.find((column) => column.name.toLowerCase() === name?.toLowerCase())
+  const scoreTexts = new Set(columns.filter((column) => isScoreName(column.name) && holdsScores(column, shards)))
+  const alike = [...groupBy(shards, ({ segment }) => segment.signature).values()]
+  const claims = [
+    ...groupBy(
+      alike,
+      ([first]) => first!.segment.roles && JSON.stringify([first!.segment.format, first!.segment.roles]),
+    ).values(),
+  ].flatMap((own) => {
+    const { roles: declared, format } = own[0]![0]!.segment
+    return declared
+      ? { roles: declared, format }
+      : guesses(columns, own, scoreTexts).map((roles) => ({ roles, format }))
+  })
+
   const choices: RoleChoices = {
-    ...choicesOf({ group: files.find(({ roles }) => roles.group)?.roles.group }),
-    run: [...new Set(files.flatMap(({ roles }) => roles.run ?? []))],
+    ...choicesOf({ group: claims.find(({ roles }) => roles.group)?.roles.group }),
+    run: [...new Set(claims.flatMap(({ roles }) => roles.run ?? []))],
   }
-  const aliases = files.map(() => new Map<string, string>())
   for (const role of SINGLE_COLUMN_ROLES) {
-    const name = files.find((file) => has(file, file.roles[role]))?.roles[role]
-    if (name === undefined) continue
-    choices[role] = [name]
-    files.forEach((file, index) => {
-      const own = file.roles[role]
-      if (has(file, own) && !has(file, name) && !aliases[index]!.has(name)) aliases[index]!.set(name, own!)
+    const [first, ...others] = claims.flatMap(({ roles, format }) => {
+      const column = named(roles[role])
+      return column ? { column, format } : []
     })
+    if (!first) continue
+    choices[role] = [first.column.name]
+    for (const { column, format } of others) {
+      const sources = column.sources.map((source) => (typeof source === 'string' ? source : { ...source, format }))
+      if (column !== first.column && !shareARow(first.column.sources, sources, shards))
+        addSources(first.column, sources, column.sorts)
+    }
   }
-  return { choices, aliases: aliases.map((own) => [...own]) }
+  const score = named(choices.score?.[0])
+  if (score && holdsScores(score, shards)) Object.assign(score, { kind: 'number', numeric: false, isScoreText: true })
+  return choices
+}
+
+function holdsScores(column: PlannedColumn, shards: Shard[]): boolean {
+  return (
+    column.kind === 'text' &&
+    !column.empty &&
+    holdsNumbers(countScores(shards.flatMap((shard) => storedValues(column, shard))))
+  )
+}
+
+/** The likeliest roles, and then those of the rows that have none of these columns. */
+function guesses(columns: PlannedColumn[], alike: Shard[][], scoreTexts: Set<PlannedColumn>): Roles[] {
+  const shards = alike.flat()
+  const keys = new Set(alike.flatMap(([first]) => [...first!.segment.columns.keys()]))
+  const candidates = columns
+    .filter(
+      ({ sources, isOnRequest }) =>
+        !isOnRequest && sources.some((source) => typeof source !== 'string' && keys.has(source.key)),
+    )
+    .map((column) => ({ ...column, kind: scoreTexts.has(column) ? ('number' as const) : column.kind }))
+  const likeliest = guessRoles(candidates)
+  const others = (['run', ...SINGLE_COLUMN_ROLES] as const).flatMap((role) => {
+    const found: Roles[] = []
+    const taken: PlannedColumn[] = []
+    for (let left = candidates, roles = likeliest; roles[role]; roles = guessRoles(left)) {
+      const column = left.find(({ name }) => name === [roles[role]].flat()[0])!
+      if (
+        column.empty ||
+        shareARow(
+          taken.flatMap(({ sources }) => sources),
+          column.sources,
+          shards,
+        )
+      )
+        break
+      if (taken.push(column) > 1) found.push({ [role]: roles[role] })
+      left = left.filter((other) => other !== column)
+    }
+    return found
+  })
+  return [likeliest, ...others]
 }
 
 /** Later choices overrule earlier ones, unless they name only columns that the table lacks. */

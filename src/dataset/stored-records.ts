@@ -14,7 +14,7 @@ export interface StoredRecord {
 /** `rows` must rise. Bytes are copies, and may be transferred. */
 export async function* storedRecords(
   records: Records,
-  { locators, fields }: { locators: Float64Array; fields: Field[] },
+  { locators, fields }: { locators: number[]; fields: Field[] },
   rows: number[],
 ): AsyncGenerator<StoredRecord> {
   const all = rows.map((row) => locatorOf(locators, row))

@@ -1,164 +1,165 @@
-import { folderName, stemOf } from '../lib/paths.ts'
+import type { IsWanted } from '../formats/light-columns.ts'
+import { groupBy } from '../lib/group-by.ts'
 import { uniqueNamer } from '../lib/unique-names.ts'
-import { choicesOf, rowKey, type Cell, type Column, type RoleChoices, type Roles } from '../table/table.ts'
-import { mergeRoles, resolveRoles } from './roles.ts'
-import type { Slim } from './slim.ts'
+import { choicesOf, type RoleChoices, type Roles } from '../table/table.ts'
+import { LISTED, storedReader, type PlannedColumn, type Shard } from './cells.ts'
 import { withoutClaimed } from './claims.ts'
+import { recogniseRoles, resolveRoles } from './roles.ts'
+import { addSources, plannedColumn, planSchema, type Schema } from './schema.ts'
+import { TEXT_SORT } from './shape.ts'
 
 export const EPISODES = 'episodes'
-
-export interface FileInfo {
-  path: string
-  home?: string
-  config?: string
-  split?: string
-  size?: number
-}
-
-/** A file that has been read, with its number in the dataset. */
-export interface Shard extends FileInfo {
-  file: number
-  slim: Slim
-}
-
-export interface PlannedShard extends Shard {
-  /** Columns that come from the listing, with their values. */
-  constants: [name: string, value: string][]
-  /** Columns that repeat one of its own, so that a role has one name across formats. */
-  aliases: [name: string, source: string][]
-}
-
-export interface TableRow {
-  key: number
-  id: string
-  cells: Map<string, Cell>
-}
+export const EPISODE_ID = 'episode_id'
 
 /** One table of a dataset, put together from its shards. */
-export interface TablePlan {
+export interface TablePlan extends Schema {
   name: string
   format?: string
-  columns: Column[]
-  roles: Roles
-  /** The roles as the files gave them, and as they stood before the link's choices. */
+  /** As the files gave them. */
   recognised: Roles
+  /** With the dataset's own corrections. */
   guessed: Roles
   featured?: string[]
   rowCount: number
-  shards: PlannedShard[]
+  shards: Shard[]
 }
+
+const COMPARED_ROWS = 60
 
 /**
  * All episodes are one table, and it comes first. Other files are side tables, named after their config, folder or
  * file. Where no file holds episodes, a table of results stands for them. `stated` are the dataset's own roles.
  */
-export function planTables(arrived: Shard[], stated: Roles = {}, chosen: RoleChoices = {}): TablePlan[] {
-  const shards = withoutClaimed(
-    arrived.toSorted((a, b) => a.file - b.file),
-    ({ slim }) => slim.claims,
+export function planTables(read: Shard[], stated: Roles, isWanted: IsWanted): TablePlan[] {
+  const shards = withoutClaimed(read, ({ segment }) => segment.claims)
+  const replayable = shards.filter(({ segment }) => segment.format !== undefined)
+  const sides = inSets(shards.filter(({ segment }) => segment.format === undefined)).map((own) =>
+    planTable(own, isWanted),
   )
-  const alike = new Map<string, Shard[]>()
-  for (const shard of shards.filter(({ slim }) => slim.format === undefined)) {
-    // Files picked from several folders lose their paths, and may all be called train-00000.parquet.
-    const identity = JSON.stringify(shard.config ?? [setName(shard), shard.slim.columns.map(({ name }) => name)])
-    alike.set(identity, [...(alike.get(identity) ?? []), shard])
-  }
-  const sides = [...alike.values()]
-  const replayable = shards.filter((shard) => shard.slim.format !== undefined)
-  const episodes = replayable.length > 0 ? replayable : sides.filter(holdsResults).toSorted(byRoleCount)[0]
+  const episodes =
+    replayable.length > 0 ? planTable(replayable, isWanted) : sides.filter(holdsResults).toSorted(byRoleCount)[0]
   const uniqueName = uniqueNamer([EPISODES])
-  return [...(episodes ? [episodes] : []), ...sides.filter((own) => own !== episodes)].map((own, position) =>
-    planTable(
-      own === episodes ? EPISODES : uniqueName(setName(own[0]!)),
-      own,
-      position === 0 ? [stated, chosen] : [{}, {}],
-    ),
-  )
+  return [...(episodes ? [episodes] : []), ...sides.filter((plan) => plan !== episodes)].map((plan, position) => ({
+    ...plan,
+    name: plan === episodes ? EPISODES : uniqueName(plan.name),
+    guessed: resolveRoles(plan.columns, choicesOf(plan.recognised), choicesOf(position === 0 ? stated : {})),
+  }))
 }
 
-function holdsResults([shard]: Shard[]): boolean {
-  const { score, problem, run } = shard!.slim.roles
+/** Files picked from several folders lose their paths and may all be train-00000.parquet, so their columns count too. */
+function inSets(shards: Shard[]): Shard[][] {
+  return [...groupBy(shards, (shard) => shard.config ?? `/${LISTED.set(shard)}`).values()].flatMap((named) => {
+    if (named[0]!.config !== undefined) return [named]
+    const sets: Set<string>[] = []
+    const setOf = new Map<string, Set<string>>()
+    for (const { segment } of named) {
+      if (setOf.has(segment.signature)) continue
+      const own = [...segment.columns.keys()].map((key) => key.toLowerCase())
+      const isAlike = (set: Set<string>): boolean =>
+        own.filter((key) => set.has(key)).length > Math.min(own.length, set.size) / 2
+      setOf.set(segment.signature, sets.find(isAlike) ?? sets[sets.push(new Set(own)) - 1]!)
+    }
+    return [...groupBy(named, ({ segment }) => setOf.get(segment.signature)).values()]
+  })
+}
+
+function holdsResults({ recognised: { score, problem, run } }: TablePlan): boolean {
   return score !== undefined && (problem ?? run) !== undefined
 }
 
-function byRoleCount(a: Shard[], b: Shard[]): number {
-  const count = ([shard]: Shard[]): number => Object.values(shard!.slim.roles).filter(Boolean).length
-  return count(b) - count(a)
+function byRoleCount(a: TablePlan, b: TablePlan): number {
+  return Object.keys(b.recognised).length - Object.keys(a.recognised).length
 }
 
-/** What a file shares with the other shards of its set. */
-function setName({ config, path }: FileInfo): string {
-  const stem = stemOf(path).replace(/[-_]?\d{4,}(-of-\d+)?.*$/, '')
-  if (config !== undefined && config !== 'default') return config
-  const folder = folderName(path)
-  const saysNothing = /^(train|test|validation|data|part|results?|)$/.test(stem)
-  return (saysNothing && folder !== 'data' && folder) || stem || 'table'
-}
-
-/** A file's own column keeps its name, and one that says the same is enough. */
-function constantsOf({ config, split, slim }: Shard, file: string | undefined): [string, string][] {
-  return Object.entries({ config, split, file }).flatMap(([name, value]): [string, string][] => {
-    const own = slim.columns.findIndex((column) => column.name.toLowerCase() === name)
-    if (value === undefined || (own >= 0 && slim.preview.every((row) => row[own + 1] === value))) return []
-    return [[own >= 0 ? `source_${name}` : name, value]]
-  })
-}
-
-function planTable(name: string, arrived: Shard[], [stated, chosen]: [Roles, RoleChoices]): TablePlan {
-  // Files that say nothing of their run are most likely one run each.
-  const lacksRun = ({ slim, config }: Shard): boolean => slim.roles.run === undefined && config === undefined
-  const runsByFile = new Set(arrived.map(setName)).size > 1 && arrived.some(lacksRun)
-  const described = arrived.map((shard) => {
-    const constants = constantsOf(shard, runsByFile && lacksRun(shard) ? setName(shard) : undefined)
-    const run = shard.slim.roles.run ?? constants.map(([constant]) => constant)
-    return { ...shard, constants, roles: { ...shard.slim.roles, run } }
-  })
-  const { choices, aliases } = mergeRoles(described.map(({ roles, slim }) => ({ roles, columns: slim.columns })))
-  const shards = described.map(({ roles: _roles, ...shard }, index) => ({ ...shard, aliases: aliases[index]! }))
-
-  const merged = new Map<string, Column>()
-  const constants = [...new Set(shards.flatMap((shard) => shard.constants.map(([constant]) => constant)))]
-  const stored = shards.flatMap(({ slim: { columns }, aliases: own }) => [
-    ...columns,
-    ...own.map(([alias, source]) => ({ ...columns.find((column) => column.name === source)!, name: alias })),
-  ])
-  for (const column of [...stored, ...constants.map((constant): Column => ({ name: constant, kind: 'text' }))]) {
-    const known = merged.get(column.name.toLowerCase())
-    merged.set(column.name.toLowerCase(), known ? widen(known, column) : column)
-  }
-  const columns = [...merged.values()]
-  const { featured } = shards[0]!.slim
-  const formats = [...new Set(shards.flatMap(({ slim }) => slim.format ?? []))]
+function planTable(shards: Shard[], isWanted: IsWanted): TablePlan {
+  const schema = planSchema(shards, isWanted)
+  const { columns } = schema
+  const choices = recogniseRoles(columns, shards)
+  const listed = addListedColumns(schema, choices, shards, isWanted)
+  const formats = [...new Set(shards.map(({ segment }) => segment.format))]
+  if (formats[0] !== undefined) addIdColumns(columns, choices, shards)
+  const { featured } = shards[0]!.segment
+  const recognised = resolveRoles(columns, choices)
   return {
-    name,
+    ...schema,
+    name: LISTED.set(shards[0]!),
     format: formats.join(', ') || undefined,
-    columns,
-    roles: resolveRoles(columns, choices, choicesOf(stated), chosen),
-    recognised: resolveRoles(columns, choices),
-    guessed: resolveRoles(columns, choices, choicesOf(stated)),
-    featured: featured && formats.length === 1 ? [...featured, ...constants] : undefined,
-    rowCount: shards.reduce((sum, { slim }) => sum + slim.rowCount, 0),
+    recognised,
+    guessed: recognised,
+    featured: featured && formats.length === 1 ? [...featured, ...listed] : undefined,
+    rowCount: shards.reduce((sum, { segment }) => sum + segment.ids.length, 0),
     shards,
   }
 }
 
-/** Shards may disagree about a column's type. The result holds the values of both. */
-function widen(known: Column, other: Column): Column {
-  if (other.empty) return known
-  if (known.empty) return { ...other, name: known.name }
-  const isNumber = ({ kind }: Column): boolean => kind === 'integer' || kind === 'number' || kind === 'boolean'
-  const kind = known.kind === other.kind ? known.kind : isNumber(known) && isNumber(other) ? 'number' : 'text'
-  const numeric =
-    kind === 'text' &&
-    [known, other].every((column) => column.numeric || (isNumber(column) && column.kind !== 'boolean'))
-  return { name: known.name, kind, empty: false, numeric }
+function columnCalled(columns: PlannedColumn[], name: string | undefined): PlannedColumn | undefined {
+  return columns.find((column) => column.name.toLowerCase() === name?.toLowerCase())
 }
 
-export function previewOf({ shards: [shard] }: TablePlan): TableRow[] {
-  const { file, slim, constants } = shard!
-  return slim.preview.map(([id, ...values], row) => ({
-    key: rowKey(file, row),
-    id: id as string,
-    cells: new Map([...slim.columns.map(({ name }, index): [string, Cell] => [name, values[index]!]), ...constants]),
-  }))
+/** Adds what only the listing says, and gives those columns' names. Files that name no run are most likely one run each. */
+function addListedColumns(
+  { columns, deferred }: Schema,
+  choices: RoleChoices,
+  shards: Shard[],
+  isWanted: IsWanted,
+): string[] {
+  const runSources = choices.run!.flatMap((name) => columnCalled(columns, name)?.sources ?? [])
+  const runless = shards.filter((shard) => !shard.segment.roles?.run && !storedReader(runSources, shard))
+  const firstSet = LISTED.set(shards[0]!)
+  const runsByFile =
+    runless.some(({ config }) => config === undefined) && shards.some((shard) => LISTED.set(shard) !== firstSet)
+  const add = (name: string, source: keyof typeof LISTED): string[] => {
+    const own = columnCalled(columns, name)
+    const differs = (shard: Shard): boolean => {
+      const [read, value] = [storedReader(own!.sources, shard), LISTED[source](shard)]
+      return (
+        read !== undefined &&
+        value !== undefined &&
+        shard.segment.ids.slice(0, COMPARED_ROWS).some((_, row) => read(row) !== value)
+      )
+    }
+    // A file's own column keeps its name, and one that says the same is enough.
+    if (own && !shards.some(differs)) addSources(own, [source], TEXT_SORT)
+    else
+      columns.push(
+        plannedColumn(
+          uniqueNamer(columns.map((column) => column.name))(own ? `source_${name}` : name),
+          [source],
+          TEXT_SORT,
+        ),
+      )
+    return [own?.sources.includes(source) ? own.name : columns.at(-1)!.name]
+  }
+  const names = [
+    ...(['config', 'split'] as const).flatMap((name) =>
+      shards.some((shard) => shard[name] !== undefined) ? add(name, name) : [],
+    ),
+    ...(runsByFile ? add('file', 'set') : []),
+  ]
+  if (runless.length > 0) choices.run = [...new Set([...choices.run!, ...names])]
+  if (!columnCalled(columns, 'file') && !deferred.some(({ name }) => name.toLowerCase() === 'file')) {
+    if (isWanted('file')) add('file', 'stem')
+    else deferred.push({ name: 'file', decodedBytes: 0, unreadBytes: 0 })
+  }
+  return names
+}
+
+/** Where the data has one of Rollscope's own names, Rollscope's gets a prefix. */
+export function ourName(columns: { name: string }[], name: string): string {
+  const names = columns.map((column) => column.name)
+  return uniqueNamer(names)(names.some((other) => other.toLowerCase() === name) ? `rollscope_${name}` : name)
+}
+
+/** Every episode shows an id, and SQL finds it as `episode_id` and `id`, whatever the format calls it. */
+function addIdColumns(columns: PlannedColumn[], choices: RoleChoices, shards: Shard[]): void {
+  const idColumn = (name: string): PlannedColumn => ({ ...plannedColumn(name, ['id'], TEXT_SORT), isId: true })
+  const own = columnCalled(columns, choices.id?.[0])
+  if (!own) {
+    columns.unshift(
+      idColumn(uniqueNamer(columns.map(({ name }) => name))(columnCalled(columns, 'id') ? 'episode' : 'id')),
+    )
+    choices.id = [columns[0]!.name]
+  } else if (shards.some(({ segment }) => segment.isMade)) addSources(own, ['id'], TEXT_SORT)
+  const more = [ourName(columns, EPISODE_ID), ...(columnCalled(columns, 'id') ? [] : ['id'])]
+  columns.push(...more.map((name): PlannedColumn => ({ ...idColumn(name), added: 'hidden' })))
 }

@@ -2,10 +2,9 @@ import pMap from 'p-map'
 import type { Gathered } from '../formats/adapter.ts'
 import { gather } from '../formats/registry.ts'
 import { folderOf } from '../lib/paths.ts'
-import type { Folder } from '../table/records.ts'
 import type { DataFile } from '../io/byte-source.ts'
 import { mayHoldData } from '../io/sniff.ts'
-import { folderOfFiles, type OpenBytes } from './folder.ts'
+import { folderOfFiles, type ListedFolder, type OpenBytes } from './folder.ts'
 
 /** What is read as one table: a file, or the folder of one episode, for which one of its files stands. */
 export interface Unit extends DataFile {
@@ -14,7 +13,7 @@ export interface Unit extends DataFile {
 
 export interface Units {
   units: Unit[]
-  folder: Folder
+  folder: ListedFolder
 }
 
 const SNIFFED_AT_ONCE = 16
@@ -29,13 +28,17 @@ export async function planUnits(files: DataFile[], open: OpenBytes): Promise<Uni
     const parent = folderOf(path.replace(/\/$/, ''))
     return roots.has(parent) || (parent !== '' && isInsideAnEpisode(parent))
   }
-  const unitsOf = async (file: DataFile): Promise<Unit[]> => {
+  const unitsOf = (file: DataFile): Unit[] => {
     const gathered = byPath.get(file.path)
     if (gathered) return [{ ...file, isStray: false, gathered }]
     if (isInsideAnEpisode(file.path)) return []
-    if (!file.isStray || file.looksLikeData) return [file]
     // A look into a file on the web would cost a request.
-    return file.source.cacheKey === undefined && (await open(file).then(mayHoldData, () => false)) ? [file] : []
+    return !file.isStray || file.looksLikeData || file.source.cacheKey === undefined ? [file] : []
   }
-  return { units: (await pMap(files, unitsOf, { concurrency: SNIFFED_AT_ONCE })).flat(), folder }
+  const units = files.flatMap(unitsOf)
+  const doubtful = units.filter(({ isStray, looksLikeData }) => isStray && !looksLikeData)
+  const unlessData = async (unit: Unit): Promise<Unit | undefined> =>
+    unit.looksLikeData === undefined && (await open(unit).then(mayHoldData, () => false)) ? undefined : unit
+  const others = new Set(await pMap(doubtful, unlessData, { concurrency: SNIFFED_AT_ONCE }))
+  return { units: units.filter((unit) => !others.has(unit)), folder }
 }

@@ -10,6 +10,12 @@ import type { Cell } from '../table/table.ts'
 
 export type Row = (Cell | Cell[])[]
 
+/** Statements, and files that exist only while they run. */
+export interface Load {
+  statements: string[]
+  files: [name: string, content: Uint8Array][]
+}
+
 const OUTPUT_FILE = 'rollscope-output.parquet'
 const SEMICOLON = 59
 
@@ -44,16 +50,10 @@ export class Database {
     return new Database(bindings)
   }
 
-  /** Runs statements as one transaction, with files that exist only meanwhile. */
-  execute(statements: string[], files: [name: string, content: Uint8Array][]): void {
+  execute({ statements, files }: Load): void {
     for (const [name, content] of files) this.bindings.registerFileBuffer(name, content)
-    this.connection.query('BEGIN')
     try {
       for (const statement of statements) this.connection.query(statement)
-      this.connection.query('COMMIT')
-    } catch (error) {
-      this.connection.query('ROLLBACK')
-      throw error
     } finally {
       for (const [name] of files) this.bindings.dropFile(name)
     }
@@ -95,9 +95,10 @@ export class Database {
     }
   }
 
-  /** Makes a file readable by name for good. One that isn't bytes is read a piece at a time, which needs a worker. */
-  addFile(name: string, file: Uint8Array | Pick<Blob, 'size' | 'slice'>): void {
+  /** Makes a file readable by name for good. Text is a path, for Node. A Blob is read a piece at a time, in a worker. */
+  addFile(name: string, file: Uint8Array | string | Pick<Blob, 'size' | 'slice'>): void {
     if (file instanceof Uint8Array) this.bindings.registerFileBuffer(name, file)
+    else if (typeof file === 'string') this.bindings.registerFileURL(name, file, DuckDBDataProtocol.NODE_FS, false)
     else this.bindings.registerFileHandle(name, file, DuckDBDataProtocol.BROWSER_FILEREADER, true)
   }
 

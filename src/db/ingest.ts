@@ -1,4 +1,4 @@
-import { ID_COLUMN, KEY_COLUMN, ROW_COLUMN, ROWS_PER_KEY, type Column, type ColumnKind } from '../table/table.ts'
+import { ID_COLUMN, KEY_COLUMN, splitKey, type Column, type ColumnKind, type KeyRange } from '../table/table.ts'
 import { identifier, literal } from './quote.ts'
 import type { Relation } from './where.ts'
 
@@ -10,51 +10,49 @@ const SQL_TYPES: Record<ColumnKind, string> = {
   time: 'TIMESTAMP',
 }
 
-export function slimFileName(file: number): string {
-  return `${file}.slim.parquet`
-}
+const MOST_SPELLED_RANGES = 20
 
-export function createTableStatement({ name, columns }: Relation): string {
+export function createTable({ name, columns }: Relation): string {
   const definitions = columns.map((column) => `, ${identifier(column.name)} ${SQL_TYPES[column.kind]}`).join('')
   return `CREATE OR REPLACE TABLE ${identifier(name)} (${KEY_COLUMN} BIGINT, ${ID_COLUMN} VARCHAR${definitions})`
 }
 
-export function addColumnStatement(table: string, { name, kind }: Column): string {
-  return `ALTER TABLE ${identifier(table)} ADD COLUMN IF NOT EXISTS ${identifier(name)} ${SQL_TYPES[kind]}`
-}
-
-export function clearColumnsStatement(table: string, columns: Column[]): string {
-  return `UPDATE ${identifier(table)} SET ${columns.map(({ name }) => `${identifier(name)} = NULL`).join(', ')}`
-}
-
-export function dropTableStatement(name: string): string {
+export function dropTable(name: string): string {
   return `DROP TABLE IF EXISTS ${identifier(name)}`
 }
 
-/**
- * Copies slim files that have the same columns into their table. `constants` are columns that come from the listing.
- * One statement for many files is much quicker than one each, and tells them apart by DuckDB's `filename` column.
- */
-export function insertStatement(
-  table: string,
-  files: number[],
-  columns: Column[],
-  constants: [string, string][],
-  aliases: [name: string, source: string][],
-): string {
-  const stored = [ID_COLUMN, ...columns.filter((column) => !column.empty).map((column) => column.name)].map(identifier)
-  const file = files.length > 1 ? "split_part(filename, '.', 1)" : String(files[0])
-  const targets = [KEY_COLUMN, ...stored, ...[...constants, ...aliases].map(([name]) => identifier(name))]
-  const values = [
-    `${file}::BIGINT * ${ROWS_PER_KEY} + ${ROW_COLUMN}`,
-    ...stored,
-    ...constants.map(([, value]) => literal(value)),
-    ...aliases.map(([, source]) => identifier(source)),
+/** An empty column, in the place of any that has its name. */
+export function resetColumn(table: string, { name, kind }: Column): string[] {
+  const [target, column] = [identifier(table), identifier(name)]
+  return [
+    `ALTER TABLE ${target} DROP COLUMN IF EXISTS ${column}`,
+    `ALTER TABLE ${target} ADD COLUMN ${column} ${SQL_TYPES[kind]}`,
   ]
-  const source = `read_parquet([${files.map(slimFileName).map(literal).join(', ')}], filename = ${files.length > 1})`
-  return `INSERT INTO ${identifier(table)} (${targets.join(', ')}) SELECT ${values.join(', ')} FROM ${source}`
 }
 
-export function canInsertTogether(columns: Column[]): boolean {
-  return !columns.some(({ name }) => name.toLowerCase() === 'filename')
+/** Each range lies in one file. DuckDB limits how deep an expression may nest, so many go into a table. */
+export function inRanges(ranges: KeyRange[]): string {
+  if (ranges.length <= MOST_SPELLED_RANGES) {
+    return `(${ranges.map(([first, end]) => `${KEY_COLUMN} BETWEEN ${first} AND ${end - 1}`).join(' OR ') || 'FALSE'})`
+  }
+  const listed = ranges.map(([first, end]) => `(${splitKey(first).file}, ${first}, ${end - 1})`).join(', ')
+  return `EXISTS (FROM (VALUES ${listed}) AS __range(__file, __first, __last)
+    WHERE __file = ${KEY_COLUMN} >> 32 AND ${KEY_COLUMN} BETWEEN __first AND __last)`
+}
+
+export function deleteRows(table: string, ranges: KeyRange[]): string {
+  return `DELETE FROM ${identifier(table)} WHERE ${inRanges(ranges)}`
+}
+
+/** Each of the table's columns is paired with the file's column that fills it. */
+export function insertRows(table: string, file: string, pairs: [target: string, source: string][]): string {
+  const [targets, sources] = [0, 1].map((side) => pairs.map((pair) => identifier(pair[side]!)).join(', '))
+  return `INSERT INTO ${identifier(table)} (${targets}) SELECT ${sources} FROM read_parquet(${literal(file)})`
+}
+
+/** The file has the rows' keys. */
+export function updateRows(table: string, file: string, pairs: [target: string, source: string][]): string {
+  const settings = pairs.map(([target, source]) => `${identifier(target)} = __own.${identifier(source)}`).join(', ')
+  const target = identifier(table)
+  return `UPDATE ${target} SET ${settings} FROM read_parquet(${literal(file)}) AS __own WHERE ${target}.${KEY_COLUMN} = __own.${KEY_COLUMN}::BIGINT`
 }

@@ -58,8 +58,9 @@ test('a side table is named after its folder, and keeps columns whose names coll
     2,
     '2026-10-24 13:30:00',
   ])
-  expect(ids(where('when', 'ge', '2026-10-24 13:30'), undefined, sides[0])).not.toBe('')
-  expect(ids(where('when', 'gt', '2026-10-24 13:30'), undefined, sides[0])).toBe('')
+  const count = (operator) =>
+    database.numbers(orderQuery(sides[0], { ...ALL, ...where('when', operator, '2026-10-24 13:30') })).length
+  expect([count('ge'), count('gt')]).toEqual([1, 0])
 })
 
 describe('sorting', () => {

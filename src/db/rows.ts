@@ -1,6 +1,7 @@
+import { uniqueNamer } from '../lib/unique-names.ts'
 import type { Selection, Sort } from '../table/filter.ts'
 import { CELL_CHARACTERS, ID_COLUMN, KEY_COLUMN, type Column } from '../table/table.ts'
-import { identifier } from './quote.ts'
+import { identifier, quoted } from './quote.ts'
 import { asNumber, columnNamed, whereClause, type Relation } from './where.ts'
 
 /** The keys of the selected rows, in order. Missing values come last either way, and ties keep the dataset's order. */
@@ -33,6 +34,14 @@ function shown({ name, kind }: Column): string {
 
 /** The selected rows, in order, with the columns that a user sees. */
 export function exportQuery(table: Relation, selection: Selection, sort?: Sort): string {
-  const cells = table.columns.map(({ name }) => identifier(name)).join(', ') || 'NULL AS empty'
+  const cells =
+    [...exportedNames(table)].map(([name, exported]) => `${identifier(name)} AS ${quoted(exported)}`).join(', ') ||
+    'NULL AS empty'
   return `SELECT ${cells} ${orderedRows(table, selection, sort)}`
+}
+
+/** A column keeps its name, unless that differs from an earlier one's by case alone. */
+export function exportedNames({ columns }: Relation): Map<string, string> {
+  const uniqueName = uniqueNamer()
+  return new Map(columns.map(({ name }) => [name, uniqueName(name)]))
 }

@@ -1,6 +1,6 @@
 import type { Database, Row } from './database.ts'
 import { messageOf, UserError } from '../lib/user-error.ts'
-import { identifier, literal } from './quote.ts'
+import { quoted, literal } from './quote.ts'
 
 export interface ResultColumn {
   name: string
@@ -14,6 +14,8 @@ export interface Result {
 
 const RESULT = '__result'
 const CELL_CHARACTERS = 2000
+/** DuckDB runs out of memory on thousands, so more than these are copied in. */
+const MOST_VIEWED_FILES = 400
 const QUERY = /^(\(|(select|with|from|values|table|pivot|unpivot)\b)/i
 const FILE_STATEMENT = /^(attach|copy|export|import|install|force|load)\b/i
 const NUMBER_TYPE = /^(U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\))$/
@@ -27,6 +29,37 @@ export class Scratchpad {
 
   constructor(database: Database) {
     this.database = database
+  }
+
+  addTable(name: string, parquet: Uint8Array): void {
+    this.database.execute({
+      statements: [`CREATE OR REPLACE TABLE ${quoted(name)} AS FROM 'given.parquet'`],
+      files: [['given.parquet', parquet]],
+    })
+  }
+
+  /** The files stay where they are, and are read by each query. Shards may differ in their columns, and are named in one more. */
+  addFiles(
+    name: string,
+    files: [path: string, file: Parameters<Database['addFile']>[1]][],
+    areShards: boolean,
+    condition = 'TRUE',
+  ): void {
+    const { database } = this
+    const plain = (path: string): string => path.replace(/[*?[\]]/g, '_').replace(/\.gz$/, '')
+    const view = (from: string): unknown =>
+      database.rows(`CREATE OR REPLACE VIEW ${quoted(name)} AS FROM ${from} WHERE ${condition}`)
+    if (areShards || files.length <= MOST_VIEWED_FILES) {
+      for (const [path, file] of files) database.addFile(plain(path), file)
+      const options = areShards ? ', union_by_name = true, filename = true' : ''
+      return void view(`read_parquet([${files.map(([path]) => literal(plain(path))).join(', ')}]${options})`)
+    }
+    const copy = quoted(`__${name}`)
+    for (const [index, [, file]] of files.entries()) {
+      const statement = `${index === 0 ? `CREATE OR REPLACE TABLE ${copy} AS` : `INSERT INTO ${copy}`} FROM 'given.parquet'`
+      database.execute({ statements: [statement], files: [['given.parquet', file as Uint8Array]] })
+    }
+    view(copy)
   }
 
   run(sql: string): Result {
@@ -56,12 +89,12 @@ export class Scratchpad {
 
   /** As DuckDB prints them. */
   window(first: number, count: number): Row[] {
-    const cells = this.columns.map(({ name }) => `left(${identifier(name)}::VARCHAR, ${CELL_CHARACTERS})`)
+    const cells = this.columns.map(({ name }) => `left(${quoted(name)}::VARCHAR, ${CELL_CHARACTERS})`)
     return this.database.rows(`SELECT ${cells.join(', ')} FROM ${RESULT} LIMIT ${count} OFFSET ${first}`)
   }
 
   distinct(column: string, most: number): string[] {
-    const name = identifier(column)
+    const name = quoted(column)
     return this.database
       .rows(`SELECT DISTINCT ${name}::VARCHAR FROM ${RESULT} WHERE ${name} IS NOT NULL LIMIT ${most}`)
       .flat() as string[]
@@ -78,7 +111,7 @@ export class Scratchpad {
     const values = rows.map(
       (row) => `(${row.map((cell) => (cell === null ? 'NULL::VARCHAR' : literal(String(cell)))).join(', ')})`,
     )
-    return `FROM (VALUES ${values.join(', ')}) AS given(${names.map(identifier).join(', ')})`
+    return `FROM (VALUES ${values.join(', ')}) AS given(${names.map(quoted).join(', ')})`
   }
 }
 

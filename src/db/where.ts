@@ -1,11 +1,13 @@
 import { filterFault, type Filter, type Selection } from '../table/filter.ts'
-import { ID_COLUMN, type Column } from '../table/table.ts'
+import { ID_COLUMN, KEY_COLUMN, type Column } from '../table/table.ts'
 import { identifier, literal } from './quote.ts'
 
 /** A table as the query builders need it. */
 export interface Relation {
   name: string
   columns: Column[]
+  /** The row that an id of version 1 stands for in this column, if it is one. */
+  keyOfFormerId?(column: string, id: string): number | undefined
 }
 
 const COMPARISONS = { ge: '>=', gt: '>', le: '<=', lt: '<' } as const
@@ -24,9 +26,12 @@ export function asNumber(column: Column): string {
 export function whereClause(table: Relation, { filters, text }: Selection): string {
   const conditions = filters.flatMap((filter) => {
     const column = columnNamed(table, filter.column)
-    return column && !filterFault(filter, column) ? [condition(filter, column)] : []
+    return column && !filterFault(filter, column) ? [condition(filter, column, table)] : []
   })
-  const searched = [ID_COLUMN, ...table.columns.filter(({ kind }) => kind === 'text').map(({ name }) => name)]
+  const searched = [
+    ID_COLUMN,
+    ...table.columns.filter(({ kind, isId }) => kind === 'text' && !isId).map(({ name }) => name),
+  ]
   for (const word of text.split(/\s+/).filter(Boolean)) {
     conditions.push(searched.map((name) => contains(identifier(name), word)).join(' OR '))
   }
@@ -37,9 +42,14 @@ function contains(expression: string, text: string): string {
   return `contains(lower(${expression}), lower(${literal(text)}))`
 }
 
-function condition({ operator, values }: Filter, column: Column): string {
+function condition({ operator, values }: Filter, column: Column, table: Relation): string {
+  if (column.empty) return operator === 'missing' || operator === 'ne' ? 'TRUE' : 'FALSE'
   const name = identifier(column.name)
-  const list = (): string => values.map((value) => typed(value, column)).join(', ')
+  const isListed = (): string => {
+    const keys = values.flatMap((value) => table.keyOfFormerId?.(column.name, value) ?? [])
+    const former = keys.length > 0 ? ` OR ${KEY_COLUMN} IN (${keys.join(', ')})` : ''
+    return `${name} IN (${values.map((value) => typed(value, column)).join(', ')})${former}`
+  }
   switch (operator) {
     case 'missing':
       return `${name} IS NULL`
@@ -48,10 +58,10 @@ function condition({ operator, values }: Filter, column: Column): string {
     case 'has':
       return contains(name, values[0]!)
     case 'eq':
-      return `${name} IN (${list()})`
+      return isListed()
     case 'ne':
       // "Not false" has to keep the rows that say nothing.
-      return `${name} IS NULL OR ${name} NOT IN (${list()})`
+      return `${name} IS NULL OR NOT (${isListed()})`
     default: {
       const [left, right] =
         column.kind === 'text' ? [asNumber(column), { ...column, kind: 'number' as const }] : [name, column]

@@ -3,7 +3,7 @@ import type { Trouble } from '../lib/user-error.ts'
 import type { Episode } from '../episode/episode.ts'
 import type { Archive, Folder, Records } from '../table/records.ts'
 import type { Roles, RowTable } from '../table/table.ts'
-import type { LightColumn } from './light-columns.ts'
+import type { IsWanted, LightColumn } from './light-columns.ts'
 
 /** A format. Only `recognise` is needed where episodes are stored one a row. */
 export interface Adapter {
@@ -36,34 +36,26 @@ export interface Gathered {
   path: string
   /** The files that it reads. */
   members: string[]
-  unpack(): Promise<Unpacked>
-}
-
-export interface IndexOptions {
-  /** The dataset is small enough that reading its heavy columns for a summary is worth it. */
-  skim: boolean
+  unpack(folder: Folder): Promise<Unpacked>
 }
 
 /** One file of episodes. */
 export interface EpisodeReader {
   format: string
-  roles: Roles
+  /** Absent where the format leaves its columns' names to the producer. */
+  roles?: Roles
   /** The columns that the table shows at first, in order. Absent: all of them. */
   featured?: string[]
   /** The stored columns that `toEpisode` needs. */
   loadedFields: string[]
   /** A light row for each episode, as columns. */
-  index(options: IndexOptions): Promise<LightColumn[]>
-  toEpisode(record: JsonObject, row: number): Episode | Promise<Episode>
+  index(isWanted: IsWanted): Promise<LightColumn[]>
+  /** The id is for messages. */
+  toEpisode(record: JsonObject, row: number, id: string): Omit<Episode, 'id'> | Promise<Omit<Episode, 'id'>>
 }
 
-export async function loadEpisode(table: RowTable, reader: EpisodeReader, row: number): Promise<Episode> {
-  return reader.toEpisode(await table.readRow(row, reader.loadedFields), row)
-}
-
-/** A row without an id of its own gets one that is the same wherever its file lies, and differs if the file changes. */
-export function episodeId(table: RowTable, row: number, stored: unknown): string {
-  return stored == null || stored === '' ? `${table.tag}-${row + 1}` : String(stored)
+export async function loadEpisode(table: RowTable, reader: EpisodeReader, row: number, id: string): Promise<Episode> {
+  return { ...(await reader.toEpisode(await table.readRow(row, reader.loadedFields), row, id)), id }
 }
 
 export function fieldNames(table: RowTable): string[] {

@@ -4,9 +4,9 @@ import { asObject } from '../lib/loose.ts'
 import { UserError } from '../lib/user-error.ts'
 import { tableOfRecord } from '../table/record-table.ts'
 import type { Field, Roles, RowTable } from '../table/table.ts'
-import { episodeId, type Adapter, type EpisodeReader } from './adapter.ts'
+import type { Adapter, EpisodeReader } from './adapter.ts'
 import { brokenCell, requiredJson } from './cell-json.ts'
-import { readLightColumns } from './light-columns.ts'
+import { storedColumns } from './light-columns.ts'
 
 /** The key, in a Parquet footer, of a `BundleNote` as JSON. */
 export const BUNDLE_KEY = 'rollscope'
@@ -39,19 +39,21 @@ export function bundled(recognise: (table: RowTable) => Promise<EpisodeReader | 
       const note = noteOf(table)
       if (!note) return undefined
       const { recordColumn, format, roles, featured, fields } = note
-      const light = table.fields.filter(({ name }) => name !== recordColumn)
       return {
         format,
         roles,
         featured,
-        loadedFields: [recordColumn, ...(roles.id === undefined ? [] : [roles.id])],
-        index: () => readLightColumns(table, light),
-        async toEpisode(stored, row) {
-          const id = episodeId(table, row, stored[roles.id ?? ''])
+        loadedFields: [recordColumn],
+        // They were in the table when it was bundled, so their size doesn't count.
+        index: async () =>
+          (await storedColumns(table, (name) => name !== recordColumn, [recordColumn])).flatMap((column) =>
+            column.isTrace ? [] : { ...column, decodedBytes: undefined },
+          ),
+        async toEpisode(stored, _row, id) {
           const record = asObject(requiredJson(id, recordColumn, stored[recordColumn]))
           const reader = await recognise(tableOfRecord(table.name, record, fields))
           if (!reader) throw brokenCell(id, recordColumn, `is not in the ${format} format`)
-          return { ...(await reader.toEpisode(record, 0)), id }
+          return reader.toEpisode(record, 0, id)
         },
       }
     },

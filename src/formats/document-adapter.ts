@@ -2,7 +2,7 @@ import type { JsonObject } from '../lib/json.ts'
 import { UserError } from '../lib/user-error.ts'
 import type { Episode } from '../episode/episode.ts'
 import type { Roles } from '../table/table.ts'
-import { episodeId, fieldNames, type Adapter } from './adapter.ts'
+import { fieldNames, type Adapter } from './adapter.ts'
 import { digestColumns } from './light-columns.ts'
 
 /** A format whose episode is one JSON document, with nothing that would do as a table row. */
@@ -31,13 +31,12 @@ export function documentAdapter({ matches, describe, toEpisode, unpack, gather, 
         ...rest,
         loadedFields: names,
         index: async () => digestColumns(table),
-        toEpisode(record, row) {
-          const described = digest(record)
-          if (!described) {
+        toEpisode(record) {
+          if (!matches((key) => Object.hasOwn(record, key))) {
             const message = `This record of ${table.name} is not in the ${rest.format} format, as its others are.`
             throw new UserError(message, 'Read the raw row, or keep one format a file.', 'raw-row')
           }
-          return { id: episodeId(table, row, described[rest.roles.id ?? '']), ...toEpisode(record) }
+          return toEpisode(record)
         },
       }
     },

@@ -1,30 +1,42 @@
+import { groupBy } from '../lib/group-by.ts'
 import type { Field, Roles, RowTable } from '../table/table.ts'
-import { holdsNumbers } from './score-text.ts'
+import { countScores, holdsNumbers } from './score-text.ts'
 
 const TEXT_OR_INTEGER: Field['kind'][] = ['text', 'integer']
 const NUMBER: Field['kind'][] = ['number', 'integer']
 const NUMBER_OR_FLAG: Field['kind'][] = [...NUMBER, 'boolean']
 const SCORES = ['reward', 'score', 'final_score']
 
+/** Likeliest first. Links hold ids, so a new name goes last. */
+export const ID_NAMES = ['id', 'trial_name', 'episode_id', 'trajectory_id', 'conversation_id', 'uuid']
+
+type Candidate = Pick<Field, 'name' | 'kind'> & { empty?: boolean }
+
 /** "Task ID", "taskId" and "task_id" are one name. */
-const plain = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '')
+export const plainName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '')
+
+export function isScoreName(name: string): boolean {
+  return SCORES.map(plainName).includes(plainName(name))
+}
+
+export async function withScoresAsNumbers(fields: Field[], table: RowTable): Promise<Candidate[]> {
+  const doubtful = fields.flatMap(({ name, kind }) => (kind === 'text' && isScoreName(name) ? name : []))
+  const stored = doubtful.length > 0 ? await table.readColumns(doubtful) : []
+  const numeric = doubtful.filter((_, index) => holdsNumbers(countScores(stored[index]!)))
+  return fields.map(({ name, kind }) => ({ name, kind: numeric.includes(name) ? 'number' : kind }))
+}
 
 /** For formats that leave the other columns to the producer: the names that producers use, likeliest first. */
-export async function guessRoles(given: Pick<Field, 'name' | 'kind'>[], table: RowTable): Promise<Roles> {
-  const doubtful = given.flatMap(({ name, kind }) =>
-    kind === 'text' && SCORES.map(plain).includes(plain(name)) ? name : [],
-  )
-  const stored = doubtful.length > 0 ? await table.readColumns(doubtful) : []
-  const numeric = doubtful.filter((_, index) => holdsNumbers(stored[index]!))
-  const fields = given.map(({ name, kind }) => ({ name, kind: numeric.includes(name) ? 'number' : kind }))
-  const find = (kinds: Field['kind'][], ...names: string[]): string | undefined =>
-    names
-      .map((name) => fields.find((field) => plain(field.name) === plain(name) && kinds.includes(field.kind))?.name)
-      .find((name) => name !== undefined)
+export function guessRoles(columns: Candidate[]): Roles {
+  const byName = groupBy(columns, ({ name }) => plainName(name))
+  const find = (kinds: Field['kind'][], ...names: string[]): string | undefined => {
+    const named = names.flatMap((name) => byName.get(plainName(name)) ?? [])
+    return (named.find(({ kind, empty }) => !empty && kinds.includes(kind)) ?? named.find(({ empty }) => empty))?.name
+  }
   const model = find(['text'], 'model', 'model_name')
   const run = find(TEXT_OR_INTEGER, 'run', 'run_id', 'run_name', 'experiment') ?? model
   return {
-    id: find(TEXT_OR_INTEGER, 'id', 'trial_name', 'episode_id', 'trajectory_id', 'conversation_id', 'uuid'),
+    id: find(TEXT_OR_INTEGER, ...ID_NAMES),
     run: run === undefined ? undefined : [run],
     step: find(['integer'], 'step', 'global_step', 'training_step'),
     problem: find(TEXT_OR_INTEGER, 'task_id', 'problem_id', 'instance_id', 'example_id', 'pid', 'problem', 'task'),

@@ -16,8 +16,8 @@ describe.runIf(hasReferenceData)("other writers' files", () => {
       const table = await tableOf(read(`writers/${name}`))
       const reader = await recognise(table)
       results.push({
-        index: await reader.index({}),
-        episodes: await Promise.all([0, 1, 2, 3].map((row) => loadEpisode(table, reader, row))),
+        index: (await reader.index(() => false)).map(({ name, values }) => [name, values]),
+        episodes: await Promise.all([0, 1, 2, 3].map((row) => loadEpisode(table, reader, row, String(row)))),
       })
     }
     expect(results).toHaveLength(6)

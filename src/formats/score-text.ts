@@ -1,29 +1,41 @@
 import { formatCount } from '../lib/format.ts'
-import { asNumber } from '../lib/loose.ts'
+import { asNumber, asText } from '../lib/loose.ts'
 import type { Trouble } from '../lib/user-error.ts'
-import type { LightColumn } from './light-columns.ts'
 
 // One stray cell makes a column text. A column of scores must not stop being the score for that.
 
 const MISSING = /^(|na|n\/a|#n\/a|nan|null|none|-|–)$/i
 
 const isMissing = (value: unknown): boolean => value == null || MISSING.test(String(value).trim())
-const numberOf = (value: unknown): number | undefined => asNumber(String(value).normalize('NFKC'))
-
-export function holdsNumbers(values: unknown[]): boolean {
-  const present = values.filter((value) => !isMissing(value))
-  return present.length > 0 && 2 * present.filter((value) => numberOf(value) !== undefined).length >= present.length
+export interface ScoreCounts {
+  numbers: number
+  strays: number
 }
 
-export function scoresOfText(file: string, { name, values }: LightColumn): { column: LightColumn; faults: Trouble[] } {
-  const numbers = values.map((value) => (isMissing(value) ? null : (numberOf(value) ?? null)))
-  const faults = values.flatMap((value, row) =>
-    numbers[row] !== null || isMissing(value)
-      ? []
-      : {
-          message: `Row ${formatCount(row + 1)} of ${file} has "${String(value).slice(0, 40)}" as its ${name}, so it counts as unscored.`,
+export function scoreOf(value: unknown): number | null {
+  if (typeof value === 'boolean') return Number(value)
+  return asNumber(typeof value === 'string' ? value.normalize('NFKC') : value) ?? null
+}
+
+function isStray(value: unknown): boolean {
+  return typeof value !== 'number' && scoreOf(value) === null && !isMissing(value)
+}
+
+export function countScores(values: unknown[]): ScoreCounts {
+  return { numbers: values.filter((value) => scoreOf(value) !== null).length, strays: values.filter(isStray).length }
+}
+
+export function holdsNumbers({ numbers, strays }: ScoreCounts): boolean {
+  return numbers > 0 && numbers >= strays
+}
+
+export function strayScores(file: string, name: string, values: unknown[]): Trouble[] {
+  return values.flatMap((value, row) =>
+    isStray(value)
+      ? {
+          message: `Row ${formatCount(row + 1)} of ${file} has "${asText(value)!.slice(0, 40)}" as its ${name}, so it counts as unscored.`,
           remedy: 'Write a plain number there, such as 0.5, or leave it empty.',
-        },
+        }
+      : [],
   )
-  return { column: { name, kind: 'number', values: numbers }, faults }
 }

@@ -1,10 +1,13 @@
 import { UserError } from '../lib/user-error.ts'
-import type { ByteSource } from './byte-source.ts'
+import { isSameVersion, type ByteSource, type DirectFile } from './byte-source.ts'
 
 /** As much of a Blob as is used, so that the CLI can give files on disk. */
 export interface FileLike {
   size: number
   lastModified?: number
+  inode?: number
+  /** The whole file, where it isn't a Blob itself. */
+  direct?(): Promise<DirectFile>
   slice(start: number, end: number): Pick<Blob, 'arrayBuffer'>
 }
 
@@ -13,11 +16,11 @@ export async function readRange(file: FileLike, start: number, end: number): Pro
 }
 
 export function blobSource(name: string, blob: FileLike): ByteSource {
+  const version = { size: blob.size, validator: blob.lastModified?.toString(), inode: blob.inode }
   return {
-    open: async () => ({ size: blob.size, validator: blob.lastModified?.toString() }),
-    isStill: async () => false,
-    // Only the page asks, and its files are Blobs.
-    direct: async () => blob as Blob,
+    open: async () => version,
+    isStill: async (other) => isSameVersion(version, other),
+    direct: async () => blob.direct?.() ?? (blob as Blob),
     async read(start, end, { signal, onBytes }) {
       signal.throwIfAborted()
       try {
@@ -26,7 +29,10 @@ export function blobSource(name: string, blob: FileLike): ByteSource {
         return bytes
       } catch (error) {
         if (error instanceof UserError) throw error
-        throw new UserError(`${name} was changed, moved or deleted after it was opened.`, 'Open it again.')
+        throw new UserError(
+          `${name} was changed, moved or deleted after it was opened.`,
+          'Choose it again, or drop its folder here.',
+        )
       }
     },
   }

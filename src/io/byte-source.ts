@@ -16,14 +16,16 @@ export interface FileVersion {
   size: number
   /** A hash or an ETag. Without one, nothing about the file is cached between visits. */
   validator?: string
+  /** On a disk. It changes when another file takes this one's place. */
+  inode?: number
 }
 
-/** A file as a reader that can't wait for promises needs it. */
-export type DirectFile = Blob | { url: string; headers: Record<string, string>; size: number }
+/** A file as a reader that can't wait for promises needs it. Text is a path on this computer. */
+export type DirectFile = Blob | string | { url: string; headers: Record<string, string>; size: number }
 
 /** A file that can be read by range, wherever it lies. */
 export interface ByteSource {
-  /** Under which its slim copy is cached. Absent for a file that is quicker to read again. */
+  /** Under which what the table needs of it is cached. Absent for a file that is quicker to read again. */
   cacheKey?: string
   open(context: ReadContext): Promise<FileVersion>
   /** Whether the file is still this version, found out without reading any of it. */
@@ -49,6 +51,10 @@ export interface DataFile {
   isStray?: boolean
   /** Of a stray file: whoever listed it has had a look. */
   looksLikeData?: boolean
+}
+
+export function isSameVersion(a: FileVersion, b: FileVersion): boolean {
+  return a.validator !== undefined && a.validator === b.validator && a.size === b.size && a.inode === b.inode
 }
 
 export function bytesOf(content: Uint8Array): Bytes {

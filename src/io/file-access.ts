@@ -10,12 +10,21 @@ export class FileAccess {
   private readonly requests = new PQueue({ concurrency: REQUESTS_AT_ONCE })
   private readonly onBytes: (count: number) => void
 
-  constructor(onBytes: (count: number) => void) {
+  constructor(onBytes: (count: number) => void = () => {}) {
     this.onBytes = onBytes
   }
 
   context(signal = new AbortController().signal, background = false): ReadContext {
     return { signal, background, onBytes: this.onBytes }
+  }
+
+  /** For reads that are too large or too passing to cache. They give way to a click's, and each is the caller's to keep. */
+  async openUncached({ source }: DataFile, signal?: AbortSignal): Promise<Bytes> {
+    const context = this.context(signal, true)
+    return {
+      size: (await source.open(context)).size,
+      read: async (start, end) => (end > start ? source.read(start, end, context) : new Uint8Array()),
+    }
   }
 
   /** With a priority, its reads are in the background. */

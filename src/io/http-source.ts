@@ -2,8 +2,18 @@ import { joinBytes } from '../lib/bytes.ts'
 import { formatBytes } from '../lib/format.ts'
 import { LIMITS } from '../lib/limits.ts'
 import { UserError } from '../lib/user-error.ts'
-import { TAIL_BYTES, type ByteSource, type DirectFile, type FileVersion, type ReadContext } from './byte-source.ts'
+import {
+  isSameVersion,
+  TAIL_BYTES,
+  type ByteSource,
+  type DirectFile,
+  type FileVersion,
+  type ReadContext,
+} from './byte-source.ts'
 import { request, type Endpoint, type Reply } from './request.ts'
+
+/** These have an index at their end, so one that has grown was written anew. */
+const NEVER_APPENDED = /\.(parquet|parq|pq|eval|zip)(\.gz)?(\?|$)/i
 
 /** A file on a web server, read by range. If the server can't do ranges, the file is downloaded once and kept. */
 export class HttpSource implements ByteSource {
@@ -11,6 +21,7 @@ export class HttpSource implements ByteSource {
   private readonly endpoint: Endpoint
   private readonly claimedSize: number | undefined
   private version: FileVersion | undefined
+  private isListed = false
   private isPinned = false
   private tail: Uint8Array | undefined
   private whole: Blob | undefined
@@ -21,10 +32,17 @@ export class HttpSource implements ByteSource {
     this.cacheKey = endpoint.url
   }
 
-  /** For a file whose address fixes its content, so that there is nothing to ask the server first. */
-  static pinned(endpoint: Endpoint, version: Required<FileVersion>): HttpSource {
+  /** For a file whose listing gives its version, so that there is nothing to ask the server first. */
+  static listed(endpoint: Endpoint, version: FileVersion): HttpSource {
     const source = new HttpSource(endpoint)
     source.version = version
+    source.isListed = true
+    return source
+  }
+
+  /** For a file whose address fixes its content. */
+  static pinned(endpoint: Endpoint, version: FileVersion & { validator: string }): HttpSource {
+    const source = HttpSource.listed(endpoint, version)
     source.cacheKey = version.validator
     source.isPinned = true
     return source
@@ -47,7 +65,7 @@ export class HttpSource implements ByteSource {
   }
 
   async isStill(version: FileVersion, context: ReadContext): Promise<boolean> {
-    if (this.isPinned) return version.size === this.version!.size
+    if (this.isListed) return isSameVersion(version, this.version!)
     const response = await request(
       this.endpoint,
       // With a range, the browser asks for no compression, and the length is the file's own.
@@ -65,9 +83,12 @@ export class HttpSource implements ByteSource {
 
   async read(start: number, end: number, context: ReadContext): Promise<Uint8Array> {
     const { size, validator } = await this.open(context)
-    const tailStart = size - (this.tail?.length ?? 0)
-    if (this.tail && start >= tailStart) return this.tail.slice(start - tailStart, end - tailStart)
-
+    const { tail } = this
+    if (tail && start >= size - tail.length) {
+      // Whoever reads it has a cache, and thousands of files' tails would add up.
+      this.tail = undefined
+      return tail.slice(start - size + tail.length, end - size + tail.length)
+    }
     const bytes = new Uint8Array(this.whole ? 0 : end - start)
     let filled = 0
     if (bytes.length > 0) {
@@ -75,8 +96,12 @@ export class HttpSource implements ByteSource {
       await request(this.endpoint, init, context, async (reply) => {
         const { response } = reply
         const isOtherVersion = !this.isPinned && validator && (validatorOf(response) ?? validator) !== validator
-        if (response.status === 416 || isOtherVersion || (totalOf(response) ?? size) !== size) {
-          throw new UserError(`${this.endpoint.name} has changed since it was opened.`, 'Reload the page.')
+        const hasChanged = isOtherVersion || (totalOf(response) ?? size) !== size
+        if (response.status === 416 || (hasChanged && !(await this.hasGrown(response, size, context)))) {
+          throw new UserError(
+            `${this.endpoint.name} has changed since it was opened.`,
+            'Press Refresh, or reload the page.',
+          )
         }
         if (response.status === 200) return void (await this.keepWhole(reply))
         await reply.drain((chunk) => {
@@ -92,6 +117,12 @@ export class HttpSource implements ByteSource {
   async direct(context: ReadContext): Promise<DirectFile> {
     const { size } = await this.open(context)
     return this.whole ?? { url: this.endpoint.url, headers: this.endpoint.headers ?? {}, size }
+  }
+
+  /** Lines that a job appends leave the earlier ones where they were. */
+  private async hasGrown(response: Response, size: number, context: ReadContext): Promise<boolean> {
+    if (NEVER_APPENDED.test(this.endpoint.name)) return false
+    return (totalOf(response) ?? (await this.probeSize('0-', context))?.size ?? 0) > size
   }
 
   /** With a size from a listing, the first request can fetch the footer as well. */

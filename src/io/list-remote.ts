@@ -5,7 +5,7 @@ import { parseHubAddress } from './hub/address.ts'
 import type { HubAccess } from './hub/endpoints.ts'
 import { listHub } from './hub/list-hub.ts'
 import { decodePath, encodePath, listingOf, withUniquePaths, type Listing } from './listing.ts'
-import { MANIFEST_NAME, parseManifest } from './manifest.ts'
+import { MANIFEST_NAME, parseManifest, REVISION_NAME } from './manifest.ts'
 import { plainEndpoint, requestText, type Endpoint } from './request.ts'
 
 export interface RemoteOptions {
@@ -16,6 +16,7 @@ export interface RemoteOptions {
 }
 
 const MOST_NESTED_MANIFESTS = 4
+const SILENCE_MS = 15_000
 
 /** Lists the files behind addresses. One that fails is reported beside the rest; if all fail, the first is thrown. */
 export async function listRemote(addresses: string[], options: RemoteOptions, depth = 0): Promise<Listing> {
@@ -34,6 +35,7 @@ export async function listRemote(addresses: string[], options: RemoteOptions, de
     synthetic: listings.some((listing) => listing.synthetic),
     roles: Object.assign({}, ...listings.map((listing) => listing.roles)),
     files: withUniquePaths(listings.flatMap((listing) => listing.files)),
+    joins: listings.flatMap((listing) => listing.joins ?? []),
     troubles: [...listings.flatMap((listing) => listing.troubles), ...failures.map(troubleOf)],
   }
 }
@@ -73,16 +75,22 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
         : undefined,
   }
   const manifest = parseManifest(manifestUrl.href, (await requestText(endpoint, options.context)).text)
-  const files = manifest.files.map(({ path, name, size, config, split, optional }): DataFile => {
-    const url = new URL(/^https?:\/\//.test(path) ? path : encodePath(path), manifestUrl)
+  const home = manifest.fingerprint ? `local:${manifest.fingerprint}` : locationOf(new URL('.', manifestUrl))
+  const endpointOf = (path: string): Endpoint =>
+    plainEndpoint(new URL(/^https?:\/\//.test(path) ? path : encodePath(path), manifestUrl).href)
+  const files = manifest.files.map(({ path, name, size, config, split, optional, etag, inode }): DataFile => {
+    const file = endpointOf(path)
     return {
       path: name || path,
-      home: manifest.fingerprint ? `local:${manifest.fingerprint}` : locationOf(new URL('.', manifestUrl)),
+      home,
       size: size ?? undefined,
       config: config ?? undefined,
       split: split ?? undefined,
       ...(optional && { isStray: true, looksLikeData: true }),
-      source: new HttpSource(plainEndpoint(url.href), size ?? undefined),
+      source:
+        etag && size != null
+          ? HttpSource.listed(file, { size, validator: etag, inode: inode ?? undefined })
+          : new HttpSource(file, size ?? undefined),
     }
   })
   let elsewhere = listingOf('', [])
@@ -99,8 +107,29 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
     synthetic: manifest.synthetic || elsewhere.synthetic,
     roles: { ...elsewhere.roles, ...manifest.roles },
     files: [...files, ...elsewhere.files],
+    joins: manifest.join.map(({ path, name, on }) => ({
+      file: { path: name || path, source: new HttpSource(endpointOf(path)) },
+      on: on ?? undefined,
+    })),
     troubles: elsewhere.troubles,
     commit: elsewhere.commit,
+    origin: manifest.origin ?? undefined,
+    hasChanged: manifest.revision ? revisionCheck(manifestUrl, manifest.revision) : undefined,
+  }
+}
+
+/** Apart from its caller, so that it doesn't hold on to the manifest. It isn't retried, since it is asked again soon. */
+function revisionCheck(manifestUrl: URL, revision: string): Listing['hasChanged'] {
+  return async () => {
+    const response = await fetch(new URL(REVISION_NAME, manifestUrl), {
+      cache: 'no-store',
+      signal: AbortSignal.timeout(SILENCE_MS),
+    }).catch(() => undefined)
+    if (response?.ok) return (await response.text()) !== revision
+    throw new UserError(
+      `The server at ${manifestUrl.host} has stopped answering, so nothing new is shown and episodes can't be opened.`,
+      'Start it again on that port, and this page carries on.',
+    )
   }
 }
 

@@ -9,14 +9,20 @@ export interface Listing {
   /** Overrides the adapter's. */
   roles: Roles
   files: DataFile[]
+  /** Tables whose columns are added to the episodes: by `on`, or else by id. */
+  joins?: { file: DataFile; on?: string }[]
   /** Sources that could not be listed, beside others that could. */
   troubles: Trouble[]
   /** The Hub commit that all reads are pinned to. */
   commit?: string
   /** Of files that have no lasting address, their content's. */
   fingerprint?: string
+  /** Of served files: stands for where they lie on the server's disk. */
+  origin?: string
   /** A row that the address itself points at, counted from 0 over all the files. */
   firstRow?: number
+  /** Set where it is cheap to ask often. */
+  hasChanged?(): Promise<boolean>
 }
 
 export function listingOf(title: string, files: DataFile[]): Listing {

@@ -20,6 +20,10 @@ export interface LocalSet {
   fingerprint: string
   title: string
   data: (LocalFile & { isStray: boolean })[]
+  /** Stands for the start of one file, which appending doesn't change: its length in four hex digits, then a hash. */
+  anchor?: string
+  /** Of what was dropped, where the browser gives them. They let it be followed. */
+  handles?: FileSystemHandle[]
   /** Files that describe the data rather than hold it. */
   notes: LocalFile[]
 }
@@ -63,6 +67,27 @@ export async function gatherLocal(given: LocalFile[]): Promise<LocalSet> {
       .map(({ path, file, isStray }) => ({ path, file, isStray })),
     notes: files.filter(isNote),
   }
+}
+
+/** Small files are passed over, since a configuration may be the same for many runs. */
+export async function anchorOf({ data }: LocalSet): Promise<string | undefined> {
+  const named = data.filter(({ isStray, file }) => !isStray && file.size > 0)
+  const { file } =
+    named.find((one) => one.file.size >= FINGERPRINT_BYTES) ??
+    named.toSorted((a, b) => b.file.size - a.file.size)[0] ??
+    {}
+  return file && startOf(file, Math.min(file.size, FINGERPRINT_BYTES))
+}
+
+export async function hasAnchor({ data }: LocalSet, anchor: string): Promise<boolean> {
+  const length = Number.parseInt(anchor.slice(0, 4), 16)
+  for (const { file } of data) if (file.size >= length && (await startOf(file, length)) === anchor) return true
+  return false
+}
+
+async function startOf(file: FileLike, length: number): Promise<string> {
+  const start = await readRange(file, 0, length).catch(() => '')
+  return length.toString(16).padStart(4, '0') + (await hash(start)).slice(0, 8)
 }
 
 function looksLikeData(file: FileLike): Promise<boolean> {

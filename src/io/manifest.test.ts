@@ -10,6 +10,7 @@ test('a version 1 manifest is read whole', () => {
     files: [{ path: 'a.parquet', size: 3, config: 'c', split: 's' }],
     src: ['https://a.test/x.parquet'],
     roles: { score: 'reward', run: ['a', 'b'] },
+    join: [{ path: 'notes.csv', name: 'notes.csv', on: 'task' }],
   }
   expect(parseManifest('m', JSON.stringify(manifest))).toEqual(manifest)
 })

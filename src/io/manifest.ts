@@ -4,6 +4,8 @@ import { SINGLE_COLUMN_ROLES } from '../table/table.ts'
 
 export const MANIFEST_NAME = 'rollscope.json'
 export const MANIFEST_VERSION = 1
+/** Beside a manifest that has a `revision`: the revision that it would have now, as text. */
+export const REVISION_NAME = 'rollscope-revision'
 
 const oneOrMore = v.pipe(
   v.union([v.string(), v.array(v.string())]),
@@ -14,6 +16,8 @@ const ManifestSchema = v.object({
   version: v.literal(MANIFEST_VERSION),
   title: v.nullish(v.string()),
   fingerprint: v.nullish(v.string()),
+  revision: v.nullish(v.string()),
+  origin: v.nullish(v.string()),
   synthetic: v.nullish(v.boolean(), false),
   files: v.nullish(
     v.array(
@@ -24,11 +28,19 @@ const ManifestSchema = v.object({
         config: v.nullish(v.string()),
         split: v.nullish(v.string()),
         optional: v.nullish(v.boolean()),
+        etag: v.nullish(v.string()),
+        inode: v.nullish(v.number()),
       }),
     ),
     [],
   ),
   src: v.nullish(oneOrMore, []),
+  join: v.nullish(
+    v.array(
+      v.object({ path: v.pipe(v.string(), v.nonEmpty()), name: v.nullish(v.string()), on: v.nullish(v.string()) }),
+    ),
+    [],
+  ),
   roles: v.nullish(
     v.partial(v.object({ ...v.entriesFromList(SINGLE_COLUMN_ROLES, v.string()), run: oneOrMore, group: oneOrMore })),
     {},
@@ -62,7 +74,7 @@ export function parseManifest(name: string, text: string): Manifest {
       EXAMPLE,
     )
   }
-  if (result.output.files.length + result.output.src.length === 0) {
+  if (result.output.files.length + result.output.src.length === 0 && !result.output.revision) {
     throw new UserError(`${name} has neither "files" nor "src".`, EXAMPLE)
   }
   return result.output

@@ -15,7 +15,7 @@ interface Run {
  * a prefetched row, or the column chunk that neighbouring rows share where there is no page index.
  */
 export class RangeCache {
-  private readonly bySource = new Map<ByteSource, Set<Run>>()
+  private readonly bySource = new WeakMap<ByteSource, Set<Run>>()
   private readonly recency = new LRUCache<Run, true>({
     maxSize: CACHE_BYTES,
     sizeCalculation: (_, run) => run.end - run.start,

@@ -7,6 +7,8 @@ export const LIMITS = {
   columnChunkBytes: 4_000_000_000,
   /** What one read may decode at once: the pages that hold a row, or a file's table columns. */
   decodedBytes: 1_000_000_000,
+  /** A large column that a filter or a query asks for. */
+  wantedColumnBytes: 300_000_000,
   footerBytes: 64_000_000,
   rowsPerFile: 5_000_000,
   nesting: 100,

@@ -28,3 +28,7 @@ export function stemOf(path: string): string {
 export function isHidden(path: string): boolean {
   return /(^|\/)(\.|(__MACOSX|node_modules)\/)/.test(path)
 }
+
+export function hasLinesEnding(path: string): boolean {
+  return /\.(jsonl|ndjson)(\.gz)?( \(\d+\))?$/i.test(path)
+}

@@ -8,7 +8,9 @@ export class WorkerClient<Api> {
   private readonly pending = new Set<(error: unknown) => void>()
   private failure: unknown
 
-  constructor(worker: Worker, job: string) {
+  /** `onNews` gets what the worker posts unasked, in order with its answers. */
+  constructor(worker: Worker, job: string, onNews?: (news: never) => void) {
+    if (onNews) worker.addEventListener('message', ({ data }) => 'news' in data && onNews(data.news as never))
     this.worker = worker
     this.remote = wrap<Api>(worker)
     worker.addEventListener('error', (event) => {

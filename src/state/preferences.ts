@@ -15,7 +15,7 @@ interface Preferences {
   theme: Theme
   axis: Axis
   showsHistory: boolean
-  /** By format and table. */
+  /** By dataset and table. */
   columns: Record<string, ColumnChoices>
 }
 

@@ -23,6 +23,13 @@ export class ColumnCollector {
   private readonly columns = new Map<string, Collected>()
   private keptBytes = 0
 
+  /** `earlier` are the fields of the same file's rows before these. */
+  constructor(earlier: Field[] = []) {
+    for (const { name, kind, members, decodedBytes } of earlier) {
+      Object.assign(this.addColumn(name)!, { members, kind: decodedBytes > 0 ? kind : undefined })
+    }
+  }
+
   add(record: JsonObject): void {
     const row = this.rowCount++
     for (const name of Object.keys(record)) {

@@ -34,7 +34,10 @@ export interface Selection {
   text: string
 }
 
+export const EVERYTHING: Selection = { filters: [], text: '' }
+
 export function operatorsFor(column: Column): Operator[] {
+  if (column.empty) return Object.keys(OPERATORS) as Operator[]
   const ordering: Operator[] = isNumeric(column) || column.kind === 'time' ? ['ge', 'gt', 'le', 'lt'] : []
   return ['eq', 'ne', ...ordering, ...(column.kind === 'text' ? (['has'] as const) : []), 'missing', 'present']
 }
@@ -68,6 +71,7 @@ export function filterFault(filter: Filter, column: Column | undefined): string 
   }
   if (!takesValues(filter.operator)) return undefined
   if (filter.values.length === 0) return 'It needs a value.'
+  if (column.empty) return undefined
   const isOrdering = !['eq', 'ne', 'has'].includes(filter.operator)
   for (const value of filter.values) {
     if (column.kind === 'boolean' && !/^(true|false)$/i.test(value)) return `"${value}" is neither true nor false.`

@@ -10,10 +10,16 @@ import type { Field, RowTable } from './table.ts'
 export interface RecordIndex {
   table: RowTable
   /** Each row's locator, two numbers a row. */
-  locators: Float64Array
+  locators: number[]
 }
 
-export type Digest = (record: JsonObject) => JsonObject | undefined
+export interface Indexing {
+  digestOf(record: JsonObject): JsonObject | undefined
+  contentIdOf(record: JsonObject, digest: JsonObject | undefined): Promise<string> | undefined
+  onFault(fault: Trouble): void
+  /** The fields of the same file's rows before these. */
+  earlier?: Field[]
+}
 
 const TAGGED_CHARACTERS = 32_768
 
@@ -21,22 +27,23 @@ const TAGGED_CHARACTERS = 32_768
 export async function indexRecords(
   name: string,
   records: Records,
-  digestOf: Digest,
-  onFault: (fault: Trouble) => void,
+  { digestOf, contentIdOf, onFault, earlier }: Indexing,
 ): Promise<RecordIndex> {
-  const [stored, digested] = [new ColumnCollector(), new ColumnCollector()]
-  const places: number[] = []
+  const [stored, digested] = [new ColumnCollector(earlier), new ColumnCollector()]
+  const contentIds: RowTable['contentIds'] = []
+  const locators: number[] = []
   const ends: JsonObject[] = []
   for await (const { record, at } of records.scan({ onFault, isForTable: true })) {
     if (stored.rowCount === LIMITS.rowsPerFile) {
       throw pastLimit(`${name} has too many rows`, formatCount(LIMITS.rowsPerFile), 'fewer rows a file')
     }
     stored.add(record)
-    digested.add(digestOf(record) ?? {})
-    places.push(...at)
+    const digest = digestOf(record)
+    digested.add(digest ?? {})
+    contentIds.push(await contentIdOf(record, digest))
+    locators.push(...at)
     ends[Math.min(1, ends.length)] = record
   }
-  const locators = Float64Array.from(places)
   const scan = async function* (): AsyncIterable<JsonObject> {
     let row = 0
     // The faults were reported the first time.
@@ -57,6 +64,7 @@ export async function indexRecords(
     rowCount: stored.rowCount,
     fields: stored.fields(),
     digests: digested.allValues(),
+    contentIds,
     readColumns: (names) =>
       Promise.all(
         names.map(async (column) => {
@@ -72,7 +80,7 @@ export async function indexRecords(
   return { table, locators }
 }
 
-export function locatorOf(locators: Float64Array, row: number): Locator {
+export function locatorOf(locators: number[], row: number): Locator {
   return [locators[2 * row]!, locators[2 * row + 1]!]
 }
 

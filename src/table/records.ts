@@ -19,6 +19,16 @@ export interface Records {
   readStored?(all: Locator[]): AsyncIterable<Uint8Array>
   /** One record can be read without those before it. */
   isSeekable?: boolean
+  /** Set by a scan of a file that holds a record a line: where lines that are added later will begin. */
+  end?: LinePlace
+  /** Set by a scan: the file is a list of records, however few it has so far. */
+  isList?: boolean
+}
+
+export interface LinePlace {
+  start: number
+  /** Counted from 1. */
+  line: number
 }
 
 export function recordsOf(records: JsonObject[]): Records {
@@ -41,7 +51,7 @@ export interface Archive {
 /** All the files of a dataset, for formats whose episodes take several. */
 export interface Folder {
   has(path: string): boolean
-  /** The paths that end with this file name. */
+  /** The paths that end with this file name, which may have its folder's name in front. */
   named(name: string): string[]
   text(path: string): Promise<string>
   json(path: string): Promise<unknown>

@@ -8,15 +8,26 @@ export interface Column {
   kind: ColumnKind
   /** Text whose every value is a number, such as a problem id: it sorts and compares as one. */
   numeric?: boolean
-  /** It has no value at all, so its kind says nothing about other files' columns of this name. */
+  /** It has no value at all, so its kind is only a guess. */
   empty?: boolean
   /** Set on a column that Rollscope works out: whether the table shows it at first, and if so whether near the front. */
   added?: 'prominent' | 'shown' | 'hidden'
+  /** It repeats the episodes' ids. */
+  isId?: boolean
+  /** Its format works it out from the conversation. */
+  isDigest?: boolean
+  /** A scan of the traces works it out. */
+  isMeasure?: boolean
   /** For a rate: the column that counts its trials, by which its rows are weighted. */
   per?: string
 }
 
 export type Cell = string | number | bigint | boolean | null
+
+/** A value for each row, of the column's kind or null. */
+export interface FilledColumn extends Column {
+  values: unknown[]
+}
 
 /** A column as its file stores it. */
 export interface Field {
@@ -44,7 +55,7 @@ export interface Batch {
 /** A file as an adapter sees it, whatever its container. A row's number is its locator. */
 export interface RowTable {
   name: string
-  /** Short, and the same for the same content wherever the file lies. */
+  /** Of the content. An id of version 1 was this and a row's number. */
   tag: string
   rowCount: number
   fields: Field[]
@@ -52,6 +63,8 @@ export interface RowTable {
   notes?: Map<string, string | undefined>
   /** The columns that adapters worked out from each row, where the container had to parse every row anyway. */
   digests?: Map<string, unknown[]>
+  /** For rows with no id of their own, where the container had to parse every row anyway. */
+  contentIds?: (string | undefined)[]
   readColumns(names: string[]): Promise<unknown[][]>
   /** The named fields, and perhaps others. */
   readRow(row: number, names: string[]): Promise<JsonObject>
@@ -119,7 +132,6 @@ export interface Place {
 
 /** Columns that Rollscope adds to every table. */
 export const KEY_COLUMN = '__key'
-export const ROW_COLUMN = '__row'
 export const ID_COLUMN = '__id'
 
 /** A row's key is `file * ROWS_PER_KEY + row`: one number that sorts in dataset order. */
@@ -132,6 +144,9 @@ export function rowKey(file: number, row: number): number {
 export function splitKey(key: number): { file: number; row: number } {
   return { file: Math.floor(key / ROWS_PER_KEY), row: key % ROWS_PER_KEY }
 }
+
+/** Keys from the first up to, and without, the second. */
+export type KeyRange = [first: number, end: number]
 
 export function isNumeric(column: Column): boolean {
   return column.kind === 'integer' || column.kind === 'number' || column.numeric === true

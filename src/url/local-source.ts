@@ -1,15 +1,17 @@
-// A link can't carry files, so it names them: `src=local:<fingerprint>:<title>`.
+// A link can't carry files, so it names them: `src=local:<fingerprint>-<anchor>:<title>`.
 
 export interface LocalName {
   fingerprint: string
+  /** Recognises the files after they have grown. Links of version 1 have none. */
+  anchor?: string
   title: string
 }
 
-export function localSource({ fingerprint, title }: LocalName): string {
-  return `local:${fingerprint}:${title}`
+export function localSource({ fingerprint, anchor, title }: LocalName): string {
+  return `local:${fingerprint}${anchor ? `-${anchor}` : ''}:${title}`
 }
 
 export function parseLocalSource(source: string | undefined): LocalName | undefined {
-  const [, fingerprint, title] = /^local:([0-9a-f]+):(.*)$/s.exec(source ?? '') ?? []
-  return fingerprint === undefined ? undefined : { fingerprint, title: title! }
+  const [, fingerprint, anchor, title] = /^local:([0-9a-f]+)(?:-([0-9a-f]+))?:(.*)$/s.exec(source ?? '') ?? []
+  return fingerprint === undefined ? undefined : { fingerprint, anchor, title: title! }
 }

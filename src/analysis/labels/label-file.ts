@@ -14,6 +14,7 @@ const LineSchema = v.object({
   row: v.nullish(countFromOne),
   repeat: v.nullish(v.boolean()),
   row_hash: v.nullish(v.string()),
+  evidence: v.nullish(v.string()),
   agent: v.nullish(v.string()),
   turn: v.nullish(countFromOne),
   star: v.nullish(v.boolean(), false),
@@ -29,6 +30,7 @@ export function labelLines(labels: Label[]): string {
     place,
     isRepeat,
     rowHash,
+    evidence,
     agent,
     turn,
     star,
@@ -49,6 +51,7 @@ export function labelLines(labels: Label[]): string {
     tags,
     note,
     updated,
+    evidence,
   })
   return labels.map((label) => `${JSON.stringify(lineOf(label))}\n`).join('')
 }
@@ -84,6 +87,7 @@ function labelOf({
   row,
   repeat,
   row_hash: rowHash,
+  evidence,
   agent,
   turn,
   updated,
@@ -94,6 +98,7 @@ function labelOf({
     place: file != null && row != null ? { path: file, row: row - 1 } : undefined,
     isRepeat: repeat || undefined,
     rowHash: rowHash ?? undefined,
+    ...(evidence != null && { evidence }),
     agent: agent ?? undefined,
     turn: turn ?? undefined,
     updated: updated ?? undefined,

@@ -9,6 +9,8 @@ export interface Target {
   isRepeat?: boolean
   /** Of a row with no id of its own. */
   rowHash?: string
+  /** Tells the episode from others with its id, where the dataset has no lasting address. It is no part of the identity. */
+  evidence?: string
   /** These two are absent for a label on the whole episode. */
   agent?: string
   turn?: number

@@ -1,8 +1,8 @@
+import type { SqlFiles } from '../../analysis/sql-tables.ts'
+import { Database } from '../../db/database.ts'
 import { startInBrowser } from '../engine/start-in-browser.ts'
 import { expose } from '../../lib/rpc.ts'
 import { UserError } from '../../lib/user-error.ts'
-import type { DirectFile } from '../../io/byte-source.ts'
-import { identifier, literal } from '../../db/quote.ts'
 import { Scratchpad, type Result } from '../../db/scratchpad.ts'
 
 // A second DuckDB, for the user's SQL alone. It can be ended or spoilt without harm to the page's own.
@@ -19,12 +19,12 @@ const ready = startInBrowser().then((database) => {
     Object.defineProperty(globalThis, name, { value: refuse, writable: false, configurable: false })
   }
   database.rows("SET memory_limit = '2GB'")
-  return { database, scratchpad: new Scratchpad(database) }
+  return new Scratchpad(database)
 })
 
 /** DuckDB reads without waiting, so a shard's requests have to block. */
-function readable(path: string, file: DirectFile): Pick<Blob, 'size' | 'slice'> {
-  if (file instanceof Blob) return file
+function readable(path: string, file: SqlFiles[number][1]): Parameters<Database['addFile']>[1] {
+  if (typeof file === 'string' || !('url' in file)) return file
   const slice = (start = 0, end = file.size): Blob => {
     const request = Object.assign(new ShardRequest(), { responseType: 'blob' })
     try {
@@ -44,41 +44,23 @@ function readable(path: string, file: DirectFile): Pick<Blob, 'size' | 'slice'> 
 }
 
 const api = {
-  async addTable(name: string, parquet: Uint8Array): Promise<void> {
-    const { database } = await ready
-    database.execute(
-      [`CREATE OR REPLACE TABLE ${identifier(name)} AS FROM 'given.parquet'`],
-      [['given.parquet', parquet]],
-    )
-  },
+  addTable: async (name: string, parquet: Uint8Array): Promise<void> => (await ready).addTable(name, parquet),
 
-  /** The files stay where they are, and are read by each query. */
-  async addView(
-    name: string,
-    files: [path: string, file: DirectFile | Uint8Array][],
-    namesFiles: boolean,
-  ): Promise<void> {
-    const { database } = await ready
-    const names = files.map(([path, file]) => {
-      const plain = path.replace(/[*?[\]]/g, '_').replace(/\.gz$/, '')
-      database.addFile(plain, file instanceof Uint8Array ? file : readable(path, file))
-      return literal(plain)
-    })
-    const options = namesFiles ? ', union_by_name = true, filename = true' : ''
-    withShardFailure(() =>
-      database.rows(`CREATE OR REPLACE VIEW ${identifier(name)} AS FROM read_parquet([${names.join(', ')}]${options})`),
-    )
+  async addFiles(name: string, files: SqlFiles, areShards: boolean, condition?: string): Promise<void> {
+    const scratchpad = await ready
+    const given = files.map(([path, file]): [string, ReturnType<typeof readable>] => [path, readable(path, file)])
+    withShardFailure(() => scratchpad.addFiles(name, given, areShards, condition))
   },
 
   async run(sql: string): Promise<Result> {
-    const { scratchpad } = await ready
+    const scratchpad = await ready
     return withShardFailure(() => scratchpad.run(sql))
   },
 
-  isSpoilt: async (): Promise<boolean> => (await ready).scratchpad.isSpoilt,
-  window: async (first: number, count: number): Promise<unknown[][]> => (await ready).scratchpad.window(first, count),
-  distinct: async (column: string, most: number): Promise<string[]> => (await ready).scratchpad.distinct(column, most),
-  parquet: async (): Promise<Uint8Array> => (await ready).scratchpad.parquet(),
+  isSpoilt: async (): Promise<boolean> => (await ready).isSpoilt,
+  window: async (first: number, count: number): Promise<unknown[][]> => (await ready).window(first, count),
+  distinct: async (column: string, most: number): Promise<string[]> => (await ready).distinct(column, most),
+  parquet: async (): Promise<Uint8Array> => (await ready).parquet(),
 }
 
 /** DuckDB puts a failed read into words of its own. */

@@ -1,31 +1,39 @@
+import { create } from 'zustand'
+import { initialState, type DatasetState } from '../../dataset/state.ts'
 import type { HubAccess } from '../../io/hub/endpoints.ts'
 import type { LocalSet } from '../../io/local-files.ts'
 import { DEFAULT_HUB, type Link } from '../../url/link.ts'
-import { parseLocalSource } from '../../url/local-source.ts'
-import { initialDataset, useDataset } from './dataset-store.ts'
-import { OpenDataset } from './open-dataset.ts'
+import { parseLocalSource, type LocalName } from '../../url/local-source.ts'
+import { Session } from './session.ts'
 
 type Wanted = Pick<Link, 'sources' | 'hub' | 'off' | 'roles'>
 
+interface PageDataset extends DatasetState {
+  session?: Session
+  /** The link names local files that this tab hasn't been given. */
+  wanted?: LocalName
+}
+
+/** The open dataset's state, whichever dataset that is. */
+export const useDataset = create<PageDataset>(() => initialState(0))
+
 /** Kept for the life of the tab, so that Back returns to local files without asking for them again. */
 const localSets = new Map<string, LocalSet>()
-let dataset: OpenDataset | undefined
-let wanted: Wanted | undefined
-let tokenFor: (origin: string) => string | undefined
+let wanted: Wanted & { tokenFor(origin: string): string | undefined }
 
-export function currentDataset(): OpenDataset | undefined {
-  return dataset
+/** For what exists only while a dataset is open. */
+export function currentSession(): Session {
+  return useDataset.getState().session!
 }
 
 /** Makes the open dataset the one that the link names. */
-export function followLink({ sources, hub, off, roles }: Wanted, tokens: typeof tokenFor): void {
-  tokenFor = tokens
-  const before = wanted
-  wanted = { sources, hub, off, roles }
-  const isSame = (part: keyof Wanted): boolean => JSON.stringify(wanted![part]) === JSON.stringify(before?.[part])
+export function followLink({ sources, hub, off, roles }: Wanted, tokenFor: (typeof wanted)['tokenFor']): void {
+  const before = wanted as Wanted | undefined
+  wanted = { sources, hub, off, roles, tokenFor }
+  const isSame = (part: keyof Wanted): boolean => JSON.stringify(wanted[part]) === JSON.stringify(before?.[part])
   const isSameSource = isSame('sources') && isSame('hub')
   if (!isSameSource || !isSame('off')) open(isSameSource)
-  else if (!isSame('roles')) dataset?.chooseRoles(roles)
+  else if (!isSame('roles')) void useDataset.getState().session?.dataset.chooseRoles(roles)
 }
 
 export function reopenDataset(): void {
@@ -33,21 +41,21 @@ export function reopenDataset(): void {
 }
 
 function open(isSameSource: boolean): void {
-  const { sources, hub: origin = DEFAULT_HUB, off, roles } = wanted!
+  const { sources, hub: origin = DEFAULT_HUB, off, roles, tokenFor } = wanted
   const name = parseLocalSource(sources[0])
   const local = name && localSets.get(name.fingerprint)
   const hub: HubAccess = { origin, token: tokenFor(origin) }
-  dataset?.close()
-  dataset = undefined
-  if (local) dataset = new OpenDataset({ local, off }, roles)
-  else if (!name)
-    dataset = new OpenDataset({ sources: sources.length > 0 ? sources : ['./'], base: location.href, hub, off }, roles)
-  // The dataset's menu stays open while its splits are switched.
-  const { serial, title, subsets } = useDataset.getState()
-  useDataset.setState(
-    { ...initialDataset(serial + 1), ...(isSameSource && { title, subsets }), wanted: local ? undefined : name },
-    true,
+  const { session: before, serial, title, subsets } = useDataset.getState()
+  before?.close()
+  if (name && !local) return useDataset.setState({ ...initialState(-Math.abs(serial) - 1), wanted: name }, true)
+  const session = new Session(
+    local ? { local, off } : { sources: sources.length > 0 ? sources : ['./'], base: location.href, hub, off },
+    roles,
   )
+  // The dataset's menu stays open while its splits are switched.
+  if (isSameSource) session.dataset.store.setState({ title, subsets })
+  useDataset.setState({ ...session.dataset.state, session }, true)
+  session.dataset.store.subscribe((state) => useDataset.setState(state))
 }
 
 export function keepLocalSet(set: LocalSet): void {

@@ -1,33 +1,19 @@
 import PQueue from 'p-queue'
-import type { Remote } from '../../lib/rpc.ts'
+import type { Engine, QueryOptions } from '../../db/engine.ts'
+import { transfer, type Remote } from '../../lib/rpc.ts'
 import { WorkerClient } from '../../lib/worker-client.ts'
-import type { Row } from '../../db/database.ts'
 import type { EngineApi } from './engine.worker.ts'
-
-export type { Row }
 
 /** Long enough for the rows that the same click asked for to be fetched and drawn. */
 const BACKGROUND_DELAY_MS = 120
 
-export interface QueryOptions {
-  /** A query that hasn't begun is dropped when this aborts. */
-  signal?: AbortSignal
-  /** Summaries wait until the rows on screen have been served. */
-  background?: boolean
-}
-
-/** All that the rest of the app knows of DuckDB. */
-export interface Engine {
-  execute(statements: string[], files: [name: string, content: Uint8Array][]): Promise<void>
-  rows(sql: string, options?: QueryOptions): Promise<Row[]>
-  columns(sql: string, numberCount: number, options?: QueryOptions): ReturnType<EngineApi['columns']>
-  parquet(sql: string): Promise<Uint8Array>
+export interface PageEngine extends Engine {
   /** Runs a query of keys, then `rowsStem` with the first `count` of them as its list, in one trip. */
   keysAndRows(query: Parameters<EngineApi['keysAndRows']>, options?: QueryOptions): ReturnType<EngineApi['keysAndRows']>
 }
 
 /** Compiling DuckDB takes every core for a moment, so it waits for `mayStart`. */
-export function startEngine(mayStart: Promise<void>): Engine {
+export function startEngine(mayStart: Promise<void>): PageEngine {
   let client: WorkerClient<EngineApi> | undefined
   const started = mayStart.then(
     () =>
@@ -50,7 +36,15 @@ export function startEngine(mayStart: Promise<void>): Engine {
     return queue.add(run, { priority: background ? 0 : 1 })
   }
   return {
-    execute: (statements, files) => enqueue((api) => api.execute(statements, files)),
+    execute: (load) =>
+      enqueue((api) =>
+        api.execute(
+          transfer(
+            load,
+            load.files.map(([, content]) => content.buffer),
+          ),
+        ),
+      ),
     rows: (sql, options) => enqueue((api) => api.rows(sql), options),
     columns: (sql, numberCount, options) => enqueue((api) => api.columns(sql, numberCount), options),
     parquet: (sql) => enqueue((api) => api.parquet(sql)),

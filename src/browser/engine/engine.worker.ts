@@ -1,15 +1,12 @@
+import { engineOf } from '../../db/engine.ts'
 import { expose, transfer } from '../../lib/rpc.ts'
-import type { Database, Row } from '../../db/database.ts'
+import type { Row } from '../../db/database.ts'
 import { startInBrowser } from './start-in-browser.ts'
 
 const ready = startInBrowser()
 
 const api = {
-  execute: async (...args: Parameters<Database['execute']>): Promise<void> => (await ready).execute(...args),
-  rows: async (sql: string): Promise<Row[]> => (await ready).rows(sql),
-  columns: async (sql: string, numberCount: number): Promise<ReturnType<Database['columns']>> =>
-    (await ready).columns(sql, numberCount),
-  parquet: async (sql: string): Promise<Uint8Array> => (await ready).parquet(sql),
+  ...engineOf(ready),
   async keysAndRows(keysSql: string, rowsStem: string, count: number): Promise<{ keys: Float64Array; rows: Row[] }> {
     const database = await ready
     const keys = database.numbers(keysSql)

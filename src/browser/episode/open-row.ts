@@ -1,10 +1,12 @@
+import type { FoundRow } from '../../dataset/row-server.ts'
+import { isPartial } from '../../dataset/state.ts'
 import { transfer, type Remote } from '../../lib/rpc.ts'
 import { UserError } from '../../lib/user-error.ts'
 import { WorkerClient } from '../../lib/worker-client.ts'
 import type { Outline } from '../../episode/outline.ts'
-import { rowKey, type Place } from '../../table/table.ts'
-import { isPartial, useDataset } from '../dataset/dataset-store.ts'
-import type { OpenDataset } from '../dataset/open-dataset.ts'
+import type { Place } from '../../table/table.ts'
+import { useDataset } from '../dataset/current-dataset.ts'
+import { BrowserHost } from '../dataset/host.ts'
 import type { EpisodeApi } from './episode.worker.ts'
 import type { RowSession } from './row-session.ts'
 
@@ -12,12 +14,7 @@ import type { RowSession } from './row-session.ts'
 const REUSABLE_AFTER_BYTES = 2_000_000
 
 let spare: WorkerClient<EpisodeApi> | undefined
-let jobs = 0
-
-/** Names one reader's dealings with the dataset's worker. */
-export function newJob(): number {
-  return ++jobs
-}
+let rows = 0
 
 export function warmEpisodeWorker(): WorkerClient<EpisodeApi> {
   return (spare ??= new WorkerClient(
@@ -29,31 +26,42 @@ export function warmEpisodeWorker(): WorkerClient<EpisodeApi> {
 /** The page's handle on one row in its own worker. Closing it stops the download and the parsing. */
 export class OpenRow {
   /** Tells this row's queries from those of every other. */
-  readonly job = newJob()
-  private readonly dataset: OpenDataset
+  readonly job = ++rows
+  private readonly host: BrowserHost
   private readonly worker = warmEpisodeWorker()
+  /** With the dataset's worker. */
+  private ticket: number
   private isSmall = false
   private isClosed = false
 
-  constructor(dataset: OpenDataset) {
-    this.dataset = dataset
+  constructor(host: BrowserHost) {
+    this.host = host
+    this.ticket = host.newJob()
     spare = undefined
   }
 
   /** Finds the row by its episode's id, or by its place alone in a table that has no ids. */
-  async attach(id: string | undefined, hint: Place | undefined): Promise<{ key: number; place: Place }> {
-    const { files } = await this.dataset.listed
-    this.throwIfClosed()
-    const address = await this.dataset.worker.call((api) => api.locate(this.job, id, hint))
-    this.throwIfClosed()
-    if (!address) throw notFound(id, hint)
-    const { file, row } = address
-    const { path } = files[file]!
-    const { port1, port2 } = new MessageChannel()
-    await this.dataset.worker.call((api) => api.serve(this.job, address, transfer(port1, [port1])))
-    this.throwIfClosed()
-    await this.worker.call((api) => api.open(path, row, transfer(port2, [port2])))
-    return { key: rowKey(file, row), place: { path, row } }
+  async attach(id: string | undefined, hint: Place | undefined): Promise<FoundRow> {
+    const found = await this.locate(id, hint)
+    if (!found) throw notFound(id, hint)
+    const port = await this.portTo(found, this.ticket)
+    await this.worker.call((api) => api.open(found, transfer(port, [port])))
+    return found
+  }
+
+  /** Reads it again, after its file has changed. Undefined if it is there no more. */
+  async reread(id: string | undefined, hint: Place): Promise<(FoundRow & { outline?: Outline }) | undefined> {
+    const found = await this.locate(id, hint)
+    if (!found) return undefined
+    let ticket = this.host.newJob()
+    try {
+      const port = await this.portTo(found, ticket)
+      const outline = await this.worker.call((api) => api.reopen(found, transfer(port, [port]), id))
+      ;[ticket, this.ticket, this.isSmall] = [this.ticket, ticket, false]
+      return { ...found, outline }
+    } finally {
+      this.host.endJob(ticket)
+    }
   }
 
   async outline(id: string): Promise<Outline> {
@@ -71,9 +79,22 @@ export class OpenRow {
 
   close(): void {
     this.isClosed = true
-    this.dataset.worker.call((api) => api.endJob(this.job)).catch(() => {})
+    this.host.endJob(this.ticket)
     if (this.isSmall && this.worker.isIdle && !spare) spare = this.worker
     else this.worker.end()
+  }
+
+  private async locate(id: string | undefined, hint: Place | undefined): Promise<FoundRow | undefined> {
+    const found = await this.host.worker.call((api) => api.locate(this.ticket, id, hint))
+    this.throwIfClosed()
+    return found
+  }
+
+  private async portTo(found: FoundRow, ticket: number): Promise<MessagePort> {
+    const { port1, port2 } = new MessageChannel()
+    await this.host.worker.call((api) => api.serve(ticket, found, transfer(port1, [port1])))
+    this.throwIfClosed()
+    return port2
   }
 
   private throwIfClosed(): void {

@@ -41,11 +41,10 @@ export class RowSession {
     this.row = row
   }
 
-  /** A row taken out of its file can't work out an id that it doesn't hold, so it is told. */
   async outline(id: string): Promise<Outline> {
     const reader = await recognise(this.table)
     if (!reader) throw new UserError(`${this.table.name} holds no episodes.`, 'Read the raw row.', 'raw-row')
-    this.episode = { ...(await loadEpisode(this.table, reader, this.row)), id }
+    this.episode = await loadEpisode(this.table, reader, this.row, id)
     return outlineOf(this.episode)
   }
 

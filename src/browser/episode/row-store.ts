@@ -1,9 +1,9 @@
 import { create, type StoreApi, type UseBoundStore } from 'zustand'
+import type { FileState } from '../../dataset/state.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
 import type { Outline } from '../../episode/outline.ts'
-import type { Place } from '../../table/table.ts'
-import { currentDataset } from '../dataset/current-dataset.ts'
-import { useDataset } from '../dataset/dataset-store.ts'
+import { rowKey, splitKey, type Place } from '../../table/table.ts'
+import { useDataset } from '../dataset/current-dataset.ts'
 import { queryClient } from '../queries/query-client.ts'
 import { OpenRow } from './open-row.ts'
 
@@ -16,6 +16,8 @@ export interface RowState {
   place?: Place
   outline?: Outline
   trouble?: Trouble
+  /** Its file no longer has it, and what is shown is how it was. */
+  isGone?: boolean
 }
 
 /** Holds one open row at a time. */
@@ -24,6 +26,8 @@ export class RowSlot {
   private id: string | undefined
   private hint: Place | undefined
   private datasetSerial = 0
+  /** The dataset's files when the row was last read. Undefined while it is being read. */
+  private readFrom: FileState[] | undefined
 
   /** Makes the open row the one that the link names. */
   follow(id: string | undefined, hint: Place | undefined): void {
@@ -31,7 +35,7 @@ export class RowSlot {
     const isHere = (known: Place | undefined): boolean => known?.path === hint?.path && known?.row === hint?.row
     const isSame =
       serial === this.datasetSerial &&
-      id === this.id &&
+      (id === this.id || (id !== undefined && id === this.useState.getState().id)) &&
       (isHere(this.hint) || (hint && isHere(this.useState.getState().place)))
     Object.assign(this, { id, hint, datasetSerial: serial })
     if (!isSame) this.reopen()
@@ -41,23 +45,58 @@ export class RowSlot {
     const previous = this.useState.getState().row
     previous?.close()
     const { id, hint } = this
-    const dataset = currentDataset()
-    const row = dataset && (id !== undefined || hint) ? new OpenRow(dataset) : undefined
+    const { session } = useDataset.getState()
+    const row = session && (id !== undefined || hint) ? new OpenRow(session.host) : undefined
     this.useState.setState({ row, id }, true)
     if (previous) queryClient.removeQueries({ queryKey: ['row', previous.job] })
-    if (row) void this.read(row, id, hint)
+    if (row) void this.track(row, (update) => this.read(row, update))
   }
 
-  private async read(row: OpenRow, id: string | undefined, hint: Place | undefined): Promise<void> {
-    const update = (change: RowState): void => {
-      if (this.useState.getState().row === row) this.useState.setState(change)
-    }
+  /** Call it when the dataset's files have changed. */
+  keepUp(): void {
+    const { row, key, trouble, outline, isGone } = this.useState.getState()
+    const { files, phase } = useDataset.getState()
+    const before = this.readFrom
+    if (!row || !before || before === files || phase !== 'settled') return
+    const { file } = splitKey(key ?? 0)
+    const [was, now] = [before[file], files[file]]
+    // A row that was opened ahead of the table has its file's first rows.
+    const isReplaced = now?.isGone || (was?.shard?.generation ?? 1) !== (now?.shard?.generation ?? 1)
+    const hasGrown = files.length > before.length || before.some((old, index) => old.shard && old !== files[index])
+    if (trouble && !outline && (key === undefined ? hasGrown : isReplaced)) this.reopen()
+    else if (isGone || (key !== undefined && isReplaced)) void this.track(row, (update) => this.reread(row, update))
+    else this.readFrom = files
+  }
+
+  private async track(row: OpenRow, work: (update: (change: RowState) => void) => Promise<void>): Promise<void> {
+    const isCurrent = (): boolean => this.useState.getState().row === row
+    const { files } = useDataset.getState()
+    this.readFrom = undefined
+    await work((change) => isCurrent() && this.useState.setState(change))
+    if (!isCurrent()) return
+    this.readFrom = files.length > 0 ? files : useDataset.getState().files
+    this.keepUp()
+  }
+
+  private async read(row: OpenRow, update: (change: RowState) => void): Promise<void> {
     try {
-      update(await row.attach(id, hint))
+      const { file, id, ...place } = await row.attach(this.id, this.hint)
+      update({ id, key: rowKey(file, place.row), place })
       if (id !== undefined) update({ outline: await row.outline(id) })
     } catch (error) {
       update({ trouble: troubleOf(error) })
     }
+  }
+
+  private async reread(row: OpenRow, update: (change: RowState) => void): Promise<void> {
+    const { id, place: before } = this.useState.getState()
+    // A file that can't be read just now is told of above the table, and is tried again when it next changes.
+    const found = await row.reread(id, before!).catch(() => null)
+    if (!found) return found === undefined ? update({ isGone: true, key: undefined }) : undefined
+    const { file, path, outline } = found
+    const isMoved = path !== before!.path || found.row !== before!.row
+    update({ isGone: false, key: rowKey(file, found.row), place: isMoved ? { path, row: found.row } : before, outline })
+    await queryClient.invalidateQueries({ queryKey: ['row', row.job] })
   }
 }
 

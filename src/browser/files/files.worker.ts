@@ -1,16 +1,8 @@
-import { parquetWriteBuffer } from 'hyparquet-writer'
-import type { LightColumn } from '../../formats/light-columns.ts'
-import { expose } from '../../lib/rpc.ts'
-import { columnSource } from '../../dataset/slim.ts'
 import { tableFile } from '../../analysis/table-file.ts'
+import { parquetOfColumns } from '../../dataset/parquet-columns.ts'
+import { expose } from '../../lib/rpc.ts'
 
-const api = {
-  tableFile,
-  parquetOf: (columns: LightColumn[]): Uint8Array =>
-    new Uint8Array(
-      parquetWriteBuffer({ columnData: columns.map(columnSource), statistics: false, codec: 'UNCOMPRESSED' }),
-    ),
-}
+const api = { tableFile, parquetOfColumns }
 
 export type FilesApi = typeof api
 

@@ -1,7 +1,7 @@
 import type { UseQueryResult } from '@tanstack/react-query'
 import { metricColumnsOf } from '../../formats/metric-results.ts'
 import { labelAt } from '../../table/frame.ts'
-import { useDataset } from '../dataset/dataset-store.ts'
+import { useDataset } from '../dataset/current-dataset.ts'
 import { columnsNamed, fetchFrame, type Study } from '../queries/study.ts'
 import { useTableQuery } from '../queries/table-query.ts'
 

@@ -8,7 +8,7 @@ interface Schema extends DBSchema {
 }
 
 /** Applied to the label as it is stored at that moment, so that another tab's edit isn't overwritten. */
-export type Edit = [target: Target, change: (marks: Marks) => Partial<Marks>]
+export type Edit = [target: Target, change: (marks: Marks) => Partial<Marks & Pick<Label, 'updated'>>]
 
 interface LabelState {
   /** Of every dataset, by `labelKey`, with the edits that are not saved yet. */

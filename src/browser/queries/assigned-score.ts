@@ -1,8 +1,9 @@
 import { useQuery } from '@tanstack/react-query'
+import { tableNamed } from '../../dataset/state.ts'
 import { asNumber } from '../../lib/loose.ts'
 import { windowQuery } from '../../db/rows.ts'
 import { columnNamed } from '../../db/where.ts'
-import { tableNamed, useDataset } from '../dataset/dataset-store.ts'
+import { useDataset } from '../dataset/current-dataset.ts'
 import { engine } from '../engine/instance.ts'
 
 /** The episode's own score, unless a link or a manifest has made another column the score. */

@@ -1,4 +1,5 @@
 import type { UseQueryResult } from '@tanstack/react-query'
+import type { Table } from '../../dataset/state.ts'
 import type { Selection } from '../../table/filter.ts'
 import type { Column } from '../../table/table.ts'
 import {
@@ -9,7 +10,6 @@ import {
   valueCountsQuery,
   type Bins,
 } from '../../db/summaries.ts'
-import type { Table } from '../dataset/dataset-store.ts'
 import { engine } from '../engine/instance.ts'
 import { queryClient } from './query-client.ts'
 import { useTableQuery } from './table-query.ts'

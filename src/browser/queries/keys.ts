@@ -1,13 +1,12 @@
 import type { UseQueryResult } from '@tanstack/react-query'
-import type { Table } from '../dataset/dataset-store.ts'
+import type { Table } from '../../dataset/state.ts'
+import { numbersOf } from '../../db/engine.ts'
 import { engine } from '../engine/instance.ts'
 import { useTableQuery } from './table-query.ts'
 
 /** For a query whose one column is row keys. */
 export function useKeys(table: Table, sql: string): UseQueryResult<number[]> {
-  return useTableQuery(table, ['keys', sql], async (signal) =>
-    Array.from((await engine.columns(sql, 1, { signal })).numbers[0]!),
-  )
+  return useTableQuery(table, ['keys', sql], async (signal) => Array.from(await numbersOf(engine, sql, { signal })))
 }
 
 export function useCount(table: Table, sql: string): UseQueryResult<number> {

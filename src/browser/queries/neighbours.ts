@@ -1,6 +1,6 @@
 import type { UseQueryResult } from '@tanstack/react-query'
+import type { Table } from '../../dataset/state.ts'
 import { neighboursQuery } from '../../db/neighbours.ts'
-import type { Table } from '../dataset/dataset-store.ts'
 import { engine } from '../engine/instance.ts'
 import { useTableQuery } from './table-query.ts'
 

@@ -1,11 +1,11 @@
 import type { UseQueryResult } from '@tanstack/react-query'
+import type { Table } from '../../dataset/state.ts'
+import { groupColumns } from '../../db/derived.ts'
 import { equalsFilter, type Filter, type Selection } from '../../table/filter.ts'
 import { groupRows, type Frame } from '../../table/frame.ts'
 import type { Column } from '../../table/table.ts'
-import { groupColumns } from '../../db/overlays.ts'
 import { areFlagsQuery, countQuery, frameQuery, runsQuery, trainedFilter } from '../../db/runs.ts'
 import { columnNamed, type Relation } from '../../db/where.ts'
-import type { Table } from '../dataset/dataset-store.ts'
 import { engine } from '../engine/instance.ts'
 import { useTableQuery } from './table-query.ts'
 

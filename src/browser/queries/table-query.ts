@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
-import type { Table } from '../dataset/dataset-store.ts'
+import type { Table } from '../../dataset/state.ts'
 import { queryClient } from './query-client.ts'
 
 /** A query of one table. While it runs again, for a new filter or more shards, the last answer stays on screen. */

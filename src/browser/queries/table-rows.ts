@@ -1,11 +1,10 @@
 import { useQueries, type UseQueryResult } from '@tanstack/react-query'
 import { useState } from 'react'
-import type { Row } from '../engine/engine.ts'
+import type { Table, TableRow } from '../../dataset/state.ts'
+import type { Row } from '../../db/database.ts'
 import type { Filter, Selection, Sort } from '../../table/filter.ts'
 import type { Cell, Column } from '../../table/table.ts'
 import { orderQuery, windowQuery, windowQueryStem } from '../../db/rows.ts'
-import type { Table } from '../dataset/dataset-store.ts'
-import type { TableRow } from '../../dataset/tables.ts'
 import { engine } from '../engine/instance.ts'
 import { queryClient } from './query-client.ts'
 import { useTableQuery } from './table-query.ts'
@@ -29,7 +28,7 @@ interface WindowQuery {
 function windowOf(table: Table, keys: Float64Array, index: number, columns: Column[]): WindowQuery {
   const sql = windowQuery(table, keys.subarray(index * WINDOW_ROWS, (index + 1) * WINDOW_ROWS), columns)
   return {
-    queryKey: ['window', table.serial, columns.some(({ added }) => added) && table.overlayRevision, sql],
+    queryKey: ['window', table.revision, sql],
     queryFn: async ({ signal }) => tableRows(await engine.rows(sql, { signal }), columns),
   }
 }

@@ -1,10 +1,10 @@
 import { sum } from 'd3-array'
-import { rowKey } from '../../table/table.ts'
+import { Scan } from '../../analysis/scan.ts'
 import { planScan } from '../../dataset/scan/plan.ts'
 import { addCounts, NO_COUNTS, type Sample, type SampleCounts, type SampleOptions } from '../../analysis/samples.ts'
-import type { Table } from '../dataset/dataset-store.ts'
+import type { Table } from '../../dataset/state.ts'
+import { currentSession } from '../dataset/current-dataset.ts'
 import { columnsNamed, fetchFrame } from '../queries/study.ts'
-import { Scan } from './scan.ts'
 
 export interface Forecast {
   bytes: number
@@ -43,15 +43,15 @@ export async function forecast(
   while (drawn.length > 1 && planScan(table.shards, new Set(drawn)).storedBytes > FORECAST_READ_BYTES)
     drawn.splice(drawn.length % 2 ? 0 : -1, 1)
 
-  const scan = new Scan()
+  const scan = new Scan(currentSession().dataset)
   signal.addEventListener('abort', () => scan.cancel())
   const written = new Map<number, number>()
   const outputs: Blob[] = []
   const { failures } = await scan.run(
     planScan(table.shards, new Set(drawn)),
     { kind: 'samples', options },
-    (file, { rows, results, extra }) => {
-      rows.forEach((row, index) => written.set(rowKey(file, row), results[index]!.bytes))
+    ({ keys: done, results, extra }) => {
+      done.forEach((key, index) => written.set(key, results[index]!.bytes))
       if (extra.size > 0) outputs.push(extra.slice(0, PREVIEW_BYTES))
     },
     true,
@@ -79,7 +79,7 @@ export async function exportSamples(
   const { phase } = await scan.run(
     planScan(table.shards, keys),
     { kind: 'samples', options },
-    (_file, { results, extra }) => {
+    ({ results, extra }) => {
       total = results.reduce(addCounts, total)
       return write(extra)
     },

@@ -1,13 +1,15 @@
 import { expose, wrap } from '../../lib/rpc.ts'
-import type { Job } from '../../dataset/scan/plan.ts'
-import { runJob, type JobSource, type Piece } from '../../dataset/scan/job.ts'
+import { runJob, type JobSource, type NamedPart, type Piece } from '../../dataset/scan/job.ts'
 import { visitorOf, type Task } from '../../analysis/tasks.ts'
 
 let pieces: AsyncIterator<Piece<unknown, unknown>>
 
+let served: MessagePort | undefined
+
 const api = {
-  begin(name: string, job: Job, task: Task, port: MessagePort): void {
-    pieces = runJob(name, job, wrap<JobSource>(port), visitorOf(task))[Symbol.asyncIterator]()
+  begin(parts: NamedPart[], task: Task, port: MessagePort): void {
+    served?.close()
+    pieces = runJob(parts, wrap<JobSource>((served = port)), visitorOf(task))
   },
 
   /** Work goes on only while the page is asking, which is how it pauses. Undefined at the job's end. */

@@ -1,17 +1,16 @@
 import type { SchemaElement } from 'hyparquet'
+import { cellReader, storedReader, type Shard, type Source } from '../../dataset/cells.ts'
+import { resolveRoles } from '../../dataset/roles.ts'
+import type { TablePlan } from '../../dataset/tables.ts'
 import { BUNDLE_KEY, BUNDLE_VERSION, type BundleNote } from '../../formats/bundled.ts'
-import { inferColumn, type LightColumn } from '../../formats/light-columns.ts'
 import { toJson, type JsonObject } from '../../lib/json.ts'
 import { uniqueNamer } from '../../lib/unique-names.ts'
-import type { ColumnKind, Field, RowTable } from '../../table/table.ts'
-import type { LightTable } from '../../dataset/light-table.ts'
+import { choicesOf, type ColumnKind } from '../../table/table.ts'
 import type { Layout } from './parquet-parts.ts'
 
 /** A file of episodes that isn't Parquet. */
-export interface Convertible {
-  light: LightTable
-  fields: Field[]
-  table(): Promise<RowTable>
+export interface Convertible extends Shard {
+  records(): AsyncIterable<JsonObject>
 }
 
 const utf8 = new TextEncoder()
@@ -24,19 +23,26 @@ const TYPES: Record<ColumnKind, Omit<SchemaElement, 'name'>> = {
 }
 
 /** One table of several files in one format: the columns that the page would show, and each whole record as JSON. */
-export function convert(sources: Convertible[]): { layout: Layout; rows: AsyncIterable<JsonObject> } {
-  const { format, roles, featured } = sources[0]!.light
-  const columns = joinColumns(sources.map(({ light }) => light))
+export function convert(sources: Convertible[], plan: TablePlan): { layout: Layout; rows: AsyncIterable<JsonObject> } {
+  const { format, featured } = sources[0]!.segment
+  // An id that was made is stored, so that links to it outlast the conversion. What the listing says stays with the listing.
+  const isStored = (source: Source): boolean =>
+    source === 'id' || (typeof source !== 'string' && sources.some((shard) => storedReader([source], shard)))
+  const columns = plan.columns.filter(({ added, sources: own }) => !added && own.some(isStored))
+  const roles = resolveRoles(columns, choicesOf(plan.recognised))
   const recordColumn = uniqueNamer(columns.map(({ name }) => name))('record')
-  const fields = [...new Map(sources.flatMap((source) => source.fields.map((field) => [field.name, field]))).values()]
+  const fields = [
+    ...new Map(sources.flatMap(({ segment }) => segment.records!.fields.map((field) => [field.name, field]))).values(),
+  ]
   const note: BundleNote = { version: BUNDLE_VERSION, recordColumn, format: format!, roles, featured, fields }
   const typed = [...columns, { name: recordColumn, kind: 'text' as const }]
 
   async function* rows(): AsyncIterable<JsonObject> {
-    let row = 0
     for (const source of sources) {
-      for await (const record of (await source.table()).scan(source.fields.map(({ name }) => name))) {
-        const cells = columns.map(({ name, kind, values }) => [name, physical(values[row], kind)])
+      const readers = columns.map((column) => cellReader(column, source))
+      let row = 0
+      for await (const record of source.records()) {
+        const cells = columns.map(({ name, kind }, index) => [name, physical(readers[index]!(row), kind)])
         yield Object.fromEntries([...cells, [recordColumn, utf8.encode(toJson(record))]])
         row++
       }
@@ -54,21 +60,6 @@ export function convert(sources: Convertible[]): { layout: Layout; rows: AsyncIt
       heavy: [recordColumn],
     },
   }
-}
-
-function joinColumns(tables: LightTable[]): LightColumn[] {
-  const names = [...new Set(tables.flatMap(({ columns }) => columns.map(({ name }) => name)))]
-  return names.map((name) =>
-    inferColumn(
-      name,
-      tables.flatMap(({ columns, ids, roles }) => {
-        const values = columns.find((column) => column.name === name)?.values
-        // An id that was made from the file has to be stored, or links to it would not outlast the conversion.
-        const lacksIds = name === roles.id && values?.some((value) => value === null || value === '')
-        return lacksIds ? ids : (values ?? ids.map(() => null))
-      }),
-    ),
-  )
 }
 
 function physical(value: unknown, kind: ColumnKind): unknown {

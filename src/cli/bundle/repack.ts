@@ -28,7 +28,9 @@ export async function planRepacking(table: RowTable, bytes: Bytes): Promise<Repa
     schema: metadata.schema,
     columns: table.fields.map(({ name }) => name),
     notes: metadata.key_value_metadata,
-    heavy: table.fields.filter((field) => isHeavy(field, table.rowCount)).map(({ name }) => name),
+    heavy: table.fields
+      .filter((field) => field.kind === 'binary' || isHeavy(field.decodedBytes, table.rowCount))
+      .map(({ name }) => name),
   }
   return { isWorthwhile, source: { layout, rows: physicalRows(metadata, bytes) } }
 }

@@ -53,6 +53,7 @@ function cutShort(name: string, size: number): UserError {
   return new UserError(
     `${name} is cut short: it begins as Parquet, but ends after ${formatBytes(size)} with no footer.`,
     'Download it again, or wait until its writer has closed it.',
+    'wait',
   )
 }
 

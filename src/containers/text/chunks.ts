@@ -111,7 +111,11 @@ async function* gunzip(name: string, stored: AsyncIterable<Uint8Array>): AsyncIt
     try {
       inflater.push(piece, isLast)
     } catch {
-      throw new BrokenGzip(`${name} is ${isLast ? 'cut short' : 'damaged'} as gzip.`, 'Download or compress it again.')
+      throw new BrokenGzip(
+        `${name} is ${isLast ? 'cut short' : 'damaged'} as gzip.`,
+        'Download or compress it again.',
+        isLast ? 'wait' : undefined,
+      )
     }
     return output.splice(0)
   }

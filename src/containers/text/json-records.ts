@@ -2,8 +2,9 @@ import { joinBytes } from '../../lib/bytes.ts'
 import { formatBytes, formatCount } from '../../lib/format.ts'
 import { isObject, unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { LIMITS, pastLimit } from '../../lib/limits.ts'
+import { hasLinesEnding } from '../../lib/paths.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
-import type { Locator, Records, ScanOptions } from '../../table/records.ts'
+import type { LinePlace, Locator, Records, ScanOptions } from '../../table/records.ts'
 import { BrokenGzip, type Content } from './chunks.ts'
 import { BracketSplitter, LineSplitter, NEWLINE, OPEN_LIST, type Span, type Splitter } from './json-splitters.ts'
 import { decodeJson } from './utf8.ts'
@@ -13,26 +14,34 @@ const FIRST_LINE_BYTES = 8_000_000
 /** JSON Lines, a JSON array, or whole objects one after another. Any size, since it holds one record at a time. */
 export class JsonRecords implements Records {
   readonly isSeekable: boolean
+  end: LinePlace | undefined
+  isList = false
   private readonly content: Content
+  private readonly firstLine: number | undefined
   /** A document is asked for again straight after the scan. */
   private only: { start: number; record: JsonObject } | undefined
 
-  constructor(content: Content) {
+  /** With `firstLine`, the content is the rest of a file of lines. */
+  constructor(content: Content, firstLine?: number) {
+    this.firstLine = firstLine
     this.content = content
     this.isSeekable = content.isSeekable
   }
 
   async *scan({ onFault }: ScanOptions): AsyncIterable<{ record: JsonObject; at: Locator }> {
     let count = 0
-    for await (const { bytes, start, end, line } of this.pieces(await this.chooseSplitter(), onFault)) {
+    const splitter = this.firstLine === undefined ? await this.chooseSplitter() : new LineSplitter(this.firstLine)
+    for await (const { bytes, start, end, line, isLast } of this.pieces(splitter, onFault)) {
+      if (isLast && splitter instanceof LineSplitter && this.isSeekable) this.end = { start, line }
       if (bytes.every((byte, index) => byte <= 32 || (index < 3 && byte >= 0xbb))) continue
       let record: JsonObject
       try {
         record = recordOf(decodeJson(this.content.name, bytes, line))
       } catch (error) {
-        onFault(troubleOf(error))
+        onFault({ ...troubleOf(error), offer: isLast ? 'wait' : undefined })
         continue
       }
+      if (this.end && isLast) this.end.start = end
       this.only = count++ === 0 ? { start, record } : undefined
       yield { record, at: [start, end] }
     }
@@ -49,6 +58,7 @@ export class JsonRecords implements Records {
 
   private async chooseSplitter(): Promise<Splitter> {
     const head = new TextDecoder().decode(this.content.head).trimStart()
+    this.isList = head.startsWith('[') || hasLinesEnding(this.content.name)
     if (head.startsWith('[')) return (await this.hasAnArrayALine()) ? new LineSplitter() : new BracketSplitter()
     const [first = '', second] = head.split(/\s*\n\s*/, 2)
     const isSpread = first === '{' || (/^\{.*[,[{:]$/.test(first) && second !== undefined && !second.startsWith('{"'))
@@ -77,7 +87,7 @@ export class JsonRecords implements Records {
   private async *pieces(
     splitter: Splitter,
     onFault: ScanOptions['onFault'],
-  ): AsyncIterable<Span & { bytes: Uint8Array }> {
+  ): AsyncIterable<Span & { bytes: Uint8Array; isLast?: boolean }> {
     const { name } = this.content
     // The earlier chunks' share of the value that is under way.
     let held: Uint8Array[] = []
@@ -97,11 +107,12 @@ export class JsonRecords implements Records {
       if (!(error instanceof BrokenGzip)) throw error
       return onFault({ ...error.trouble, message: `${error.message} Only its start was read.` })
     }
-    if (splitter.open) yield { ...splitter.open, end: offset, bytes: joinBytes(held) }
+    if (splitter.open) yield { ...splitter.open, end: offset, bytes: joinBytes(held), isLast: true }
     else if (splitter.isInsideArray) {
       onFault({
         message: `${name} is cut short: its array is never closed.`,
         remedy: 'Download it again, or wait until its writer has finished.',
+        offer: 'wait',
       })
     }
   }

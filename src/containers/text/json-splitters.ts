@@ -21,7 +21,11 @@ const [SPACE, QUOTE, COMMA, BACKSLASH, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = 
 
 /** One value a line, so a broken one harms no other. */
 export class LineSplitter implements Splitter {
-  open = { start: 0, line: 1 }
+  open: Omit<Span, 'end'>
+
+  constructor(line = 1) {
+    this.open = { start: 0, line }
+  }
 
   split(chunk: Uint8Array, offset: number): Span[] {
     const spans: Span[] = []

@@ -16,7 +16,7 @@ export function decodeText(name: string, bytes: Uint8Array): string {
 export function decodeJson(name: string, bytes: Uint8Array, firstLine?: number): unknown {
   const subject = (line: number | undefined): string => (line ? `Line ${formatCount(line)} of ${name}` : name)
   const text = decodeText(subject(firstLine), bytes)
-  if (!text.trim()) throw new UserError(`${name} is empty.`, 'Download or write it again.')
+  if (!text.trim()) throw new UserError(`${name} is empty.`, 'Download or write it again.', 'wait')
   try {
     return parseJson(text)
   } catch (error) {
@@ -30,6 +30,7 @@ export function decodeJson(name: string, bytes: Uint8Array, firstLine?: number):
     throw new UserError(
       `${subject(line)} is not valid JSON${isCutShort ? ', and looks cut short' : ''} (${messageOf(error).replace(/ \(line \d+.*/, '')}).`,
       isCutShort ? 'Download it again, or wait until its writer has finished.' : 'Correct it, or remove that record.',
+      isCutShort ? 'wait' : undefined,
     )
   }
 }

@@ -3,19 +3,27 @@ import { recognise } from '../../formats/registry.ts'
 import type { JsonObject } from '../../lib/json.ts'
 import { sentencesOf, troubleOf, UserError } from '../../lib/user-error.ts'
 import type { Episode } from '../../episode/episode.ts'
-import type { RowTable } from '../../table/table.ts'
+import { rowKey, type RowTable } from '../../table/table.ts'
 import { tableOfStored, type StoredRecord } from '../stored-records.ts'
 import type { Bytes } from '../../io/byte-source.ts'
 import { openContainer } from '../../containers/container.ts'
-import type { Job } from './plan.ts'
+import type { Part } from './plan.ts'
 
-/** Where a job's rows come from: a Parquet file's bytes, or else the records one after another. */
+/** The size of a Parquet file, or else the first of the records. */
+export type OpenPart = { ids: string[] } & ({ size: number } | { records: StoredRecord[] })
+
+/** Where a job's rows come from, one part after another. */
 export interface JobSource extends Pick<Bytes, 'read'> {
-  open(): Promise<{ ids: string[]; size?: number }>
-  nextRecord(): Promise<StoredRecord>
+  open(part: number): Promise<OpenPart>
+  moreRecords(): Promise<StoredRecord[]>
+}
+
+export interface NamedPart extends Part {
+  path: string
 }
 
 export interface ScannedRow {
+  key: number
   episode(): Promise<Episode>
   wholeRecord(): Promise<JsonObject>
 }
@@ -26,51 +34,66 @@ export interface Visitor<Result, Extra> {
   drain(): Extra
 }
 
-export interface Failure {
-  row: number
-  id: string
+export interface ScanFailure {
+  /** The episode's id, or the file's path where a run of rows failed together. */
+  name: string
+  path: string
+  key?: number
+  count: number
   reason: string
 }
 
 /** Some rows' results. */
 export interface Piece<Result, Extra> {
-  rows: number[]
+  keys: number[]
   results: Result[]
-  failures: Failure[]
+  failures: ScanFailure[]
   extra: Extra
 }
 
 const PIECE_MS = 700
 
-/** A row that can't be read is a failure, and the job goes on. If the file can't be, it throws. */
+/** A row or a file that can't be read is a failure, and the job goes on. */
 export async function* runJob<Result, Extra>(
-  name: string,
-  job: Job,
+  parts: NamedPart[],
   source: JobSource,
   visitor: Visitor<Result, Extra>,
-): AsyncIterable<Piece<Result, Extra>> {
-  const { ids, size } = await source.open()
-  const openers =
-    size === undefined
-      ? fromRecords(name, job, source)
-      : fromParquet(name, job, { size, read: (start, end) => source.read(start, end) })
-  let piece: Omit<Piece<Result, Extra>, 'extra'> = { rows: [], results: [], failures: [] }
-  let [index, due] = [0, performance.now() + PIECE_MS]
-  for await (const open of openers) {
-    const [row, id] = [job.rows[index]!, ids[index++]!]
+): AsyncGenerator<Piece<Result, Extra>, undefined> {
+  let piece: Omit<Piece<Result, Extra>, 'extra'> = { keys: [], results: [], failures: [] }
+  let due = performance.now() + PIECE_MS
+  for (const [number, part] of parts.entries()) {
+    const { file, rows, path } = part
+    let index = 0
+    const fail = (name: string, error: unknown, count: number, key?: number): unknown =>
+      piece.failures.push({ name, path, key, count, reason: sentencesOf(troubleOf(error)) })
     try {
-      const { table, reader, record, at } = await open()
-      const episode = async (): Promise<Episode> => ({ ...(await reader.toEpisode(record, at)), id })
-      piece.results.push(await visitor.visit({ episode, wholeRecord: () => table.readRow(at, fieldNames(table)) }))
-      piece.rows.push(row)
+      const opened = await source.open(number)
+      const openers =
+        'size' in opened
+          ? fromParquet(part, { size: opened.size, read: (start, end) => source.read(start, end) })
+          : fromRecords(part, opened.records, source)
+      for await (const open of openers) {
+        const [key, id] = [rowKey(file, rows[index]!), opened.ids[index++]!]
+        try {
+          const { table, reader, record, at } = await open()
+          const episode = async (): Promise<Episode> => ({ ...(await reader.toEpisode(record, at, id)), id })
+          piece.results.push(
+            await visitor.visit({ key, episode, wholeRecord: () => table.readRow(at, fieldNames(table)) }),
+          )
+          piece.keys.push(key)
+        } catch (error) {
+          fail(id, error, 1, key)
+        }
+        if (performance.now() < due) continue
+        yield { ...piece, extra: visitor.drain() }
+        piece = { keys: [], results: [], failures: [] }
+        due = performance.now() + PIECE_MS
+      }
     } catch (error) {
-      piece.failures.push({ row, id, reason: sentencesOf(troubleOf(error)) })
+      fail(path, error, rows.length - index)
     }
-    if (performance.now() < due && index < ids.length) continue
-    yield { ...piece, extra: visitor.drain() }
-    piece = { rows: [], results: [], failures: [] }
-    due = performance.now() + PIECE_MS
   }
+  if (piece.keys.length + piece.failures.length > 0) yield { ...piece, extra: visitor.drain() }
 }
 
 type Opener = () => Promise<{ table: RowTable; reader: EpisodeReader; record: JsonObject; at: number }>
@@ -81,9 +104,15 @@ async function readerOf(table: RowTable): Promise<EpisodeReader> {
   return reader
 }
 
-async function* fromRecords(name: string, { rows }: Job, source: JobSource): AsyncIterable<Opener> {
+async function* fromRecords(
+  { path: name, rows }: NamedPart,
+  first: StoredRecord[],
+  source: JobSource,
+): AsyncIterable<Opener> {
+  let inHand = first.toReversed()
   for (let left = rows.length; left > 0; left--) {
-    const stored = await source.nextRecord()
+    if (inHand.length === 0) inHand = (await source.moreRecords()).toReversed()
+    const stored = inHand.pop()!
     yield async () => {
       const table = tableOfStored(name, stored)
       return { table, reader: await readerOf(table), record: await table.readRow(0, []), at: 0 }
@@ -91,7 +120,7 @@ async function* fromRecords(name: string, { rows }: Job, source: JobSource): Asy
   }
 }
 
-async function* fromParquet(name: string, { rows, batchStart }: Job, bytes: Bytes): AsyncIterable<Opener> {
+async function* fromParquet({ path: name, rows, batchStart }: NamedPart, bytes: Bytes): AsyncIterable<Opener> {
   const { table } = (await openContainer(name, bytes)) as { table: RowTable }
   const reader = await readerOf(table)
   if (batchStart === undefined) {

@@ -7,27 +7,35 @@ export interface ScannedFile {
 }
 
 /** Rows of one batch. */
-export interface Job {
+export interface Part {
   file: number
   /** Rising. */
   rows: number[]
   /** Set if the whole batch is read: its first row. */
   batchStart?: number
-  /** The batch's decoded size, where it may have to be held all at once for want of a page index. */
-  heldBytes: number
-  storedBytes: number
-  decodedBytes: number
 }
 
-export interface ScanPlan {
-  jobs: Job[]
+interface Cost {
   episodes: number
   storedBytes: number
   decodedBytes: number
 }
 
+/** What one worker reads in one go. */
+export interface Job extends Cost {
+  parts: Part[]
+  /** A batch's decoded size, where it may have to be held all at once for want of a page index. */
+  heldBytes: number
+}
+
+export interface ScanPlan extends Cost {
+  jobs: Job[]
+}
+
 /** A request has a cost of its own, so rows are read one by one only where that spares most of their batch. */
 const WORTH_PICKING = 0.4
+/** So has a job. Where there are many, small ones are joined up to these sizes. */
+const JOINED = { fromJobs: 32, parts: 250, bytes: 8_000_000 }
 
 export function planScan(files: ScannedFile[], keys: Iterable<number>): ScanPlan {
   const byNumber = new Map(files.map((file) => [file.file, file]))
@@ -35,23 +43,40 @@ export function planScan(files: ScannedFile[], keys: Iterable<number>): ScanPlan
   for (const key of Float64Array.from(keys).toSorted()) {
     const { file: number, row } = splitKey(key)
     const file = byNumber.get(number)
-    const batch = file?.batches.findLast(({ first }) => first <= row)
+    const batch = file?.batches.findLast(({ first, count }) => first <= row && row < first + count)
     if (batch) (picked.get(batch) ?? picked.set(batch, { file: file!, rows: [] }).get(batch)!).rows.push(row)
   }
-  const jobs = [...picked].map(([batch, { file, rows }]): Job => {
+  const single = [...picked].map(([batch, { file, rows }]): Job => {
     const whole = batch.storedBytes ?? file.size ?? batch.decodedBytes
     const apart = (batch.rowBytes ?? Infinity) * rows.length
-    const heldBytes = (batch.rowBytes ?? whole) < whole / 2 ? 0 : batch.decodedBytes
-    const job = { file: file.file, rows, heldBytes, decodedBytes: (batch.decodedBytes * rows.length) / batch.count }
-    return apart < WORTH_PICKING * whole
-      ? { ...job, storedBytes: apart }
-      : { ...job, storedBytes: whole, batchStart: batch.first }
+    const isPicked = apart < WORTH_PICKING * whole
+    return {
+      parts: [{ file: file.file, rows, batchStart: isPicked ? undefined : batch.first }],
+      episodes: rows.length,
+      storedBytes: isPicked ? apart : whole,
+      decodedBytes: (batch.decodedBytes * rows.length) / batch.count,
+      heldBytes: (batch.rowBytes ?? whole) < whole / 2 ? 0 : batch.decodedBytes,
+    }
   })
-  const total = (name: 'storedBytes' | 'decodedBytes'): number => jobs.reduce((sum, job) => sum + job[name], 0)
-  return {
-    jobs,
-    episodes: jobs.reduce((sum, { rows }) => sum + rows.length, 0),
-    storedBytes: total('storedBytes'),
-    decodedBytes: total('decodedBytes'),
+  return { jobs: single.length > JOINED.fromJobs ? joined(single) : single, ...totalOf(single) }
+}
+
+function joined(jobs: Job[]): Job[] {
+  const all: Job[] = []
+  for (const job of jobs) {
+    const last = all.at(-1)
+    if (!last || last.parts.length >= JOINED.parts || last.decodedBytes + job.decodedBytes > JOINED.bytes) all.push(job)
+    else
+      all[all.length - 1] = {
+        ...totalOf([last, job]),
+        parts: [...last.parts, ...job.parts],
+        heldBytes: Math.max(last.heldBytes, job.heldBytes),
+      }
   }
+  return all
+}
+
+function totalOf(jobs: Job[]): Cost {
+  const total = (name: keyof Cost): number => jobs.reduce((sum, job) => sum + job[name], 0)
+  return { episodes: total('episodes'), storedBytes: total('storedBytes'), decodedBytes: total('decodedBytes') }
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
 import { measureOf } from '../../charts/measure.ts'
 import { StudyView, useLinkedStudy, useMeasured } from '../../charts/study-view.tsx'
+import type { Table } from '../../dataset/state.ts'
 import { useLink } from '../../state/link-store.ts'
 import { LinkTo } from '../../state/link-to.tsx'
 import { TABS } from '../../url/link.ts'

@@ -1,9 +1,11 @@
 import { lazy, Suspense, useState, type ReactNode } from 'react'
-import { isPartial, useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
+import { useDataset } from '../../browser/dataset/current-dataset.ts'
 import { engine } from '../../browser/engine/instance.ts'
+import { useExportRefusal } from '../../browser/queries/gaps.ts'
 import { SaveTable } from '../../charts/save-table.tsx'
+import { isPartial, type Table } from '../../dataset/state.ts'
 import { exportQuery } from '../../db/rows.ts'
-import { currentLink } from '../../state/link-store.ts'
+import { currentLink, useSelection } from '../../state/link-store.ts'
 
 const SamplesDialog = lazy(() => import('./samples-dialog.tsx'))
 
@@ -11,6 +13,7 @@ export function ExportMenu({ table }: { table: Table }): ReactNode {
   const [isOpen, setOpen] = useState(false)
   const partial = useDataset(isPartial)
   const isSettled = useDataset((dataset) => dataset.phase === 'settled')
+  const refusal = useExportRefusal(table, useSelection())
   const parquet = (): Promise<Uint8Array> => engine.parquet(exportQuery(table, currentLink(), currentLink().sort))
   return (
     <>
@@ -19,6 +22,7 @@ export function ExportMenu({ table }: { table: Table }): ReactNode {
         heading={`The filtered table, every column${partial ? ' (partial)' : ''}`}
         isCompact
         parquet={parquet}
+        refusal={refusal}
       >
         {table.format !== undefined && (
           <>

@@ -1,10 +1,13 @@
 import { useQuery } from '@tanstack/react-query'
 import { useEffect, useMemo, useState, type ReactNode } from 'react'
-import { isPartial, useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
+import { useStore } from 'zustand'
+import { isUnderWay, Scan } from '../../analysis/scan.ts'
+import { currentSession, useDataset } from '../../browser/dataset/current-dataset.ts'
+import { useExportRefusal } from '../../browser/queries/gaps.ts'
 import { useCount, useKeys } from '../../browser/queries/keys.ts'
 import { exportSamples, forecast } from '../../browser/scan/sample-export.ts'
-import { isUnderWay, Scan } from '../../browser/scan/scan.ts'
 import { costOf, ScanFailures, ScanProgress } from '../../charts/scan-progress.tsx'
+import { isPartial, type Table } from '../../dataset/state.ts'
 import { formatBytes, plural } from '../../lib/format.ts'
 import { messageOf, type Trouble } from '../../lib/user-error.ts'
 import { planScan } from '../../dataset/scan/plan.ts'
@@ -23,15 +26,16 @@ export default function SamplesDialog({ table, onClose }: { table: Table; onClos
   const [options, setOptions] = useState<SampleOptions>({})
   const [pick, setPick] = useState<SamplePick>({})
   const [outcome, setOutcome] = useState<string | Trouble>()
-  const [scan] = useState(() => new Scan())
-  const isBusy = scan.useState(isUnderWay)
+  const [scan] = useState(() => new Scan(currentSession().dataset))
+  const isBusy = useStore(scan.store, isUnderWay)
   useEffect(() => () => scan.cancel(), [scan])
 
   const keysSql = sampleKeysQuery(table, selection, pick)
   const { data: keys, isPlaceholderData: isStale } = useKeys(table, keysSql)
   const heldOut = useCount(table, heldOutCountQuery(table, selection)).data ?? 0
   const plan = useMemo(() => keys && planScan(table.shards, keys), [table, keys])
-  const isReady = keys !== undefined && keys.length > 0 && !isStale
+  const refusal = useExportRefusal(table, selection)
+  const isReady = keys !== undefined && keys.length > 0 && !isStale && !refusal
   const foreseen = useQuery({
     queryKey: ['forecast', table.serial, keysSql, options],
     queryFn: ({ signal }) => forecast(table, keys!, options, signal),
@@ -118,11 +122,14 @@ export default function SamplesDialog({ table, onClose }: { table: Table; onClos
         {roles.provisionalScore === undefined && option('toolFields', 'Tool calls as fields, not as text')}
       </fieldset>
       <Preview
-        sample={foreseen?.sample}
+        sample={refusal ? undefined : foreseen?.sample}
         meanwhile={
-          keys?.length === 0
-            ? 'No episode is left to export.'
-            : (foreseen?.failure ?? (foreseen ? 'The episodes tried gave no chat to show.' : 'Reading a few episodes…'))
+          refusal
+            ? 'Nothing can be exported yet.'
+            : keys?.length === 0
+              ? 'No episode is left to export.'
+              : (foreseen?.failure ??
+                (foreseen ? 'The episodes tried gave no chat to show.' : 'Reading a few episodes…'))
         }
       />
       <ScanFailures scan={scan} />
@@ -134,6 +141,8 @@ export default function SamplesDialog({ table, onClose }: { table: Table; onClos
           <p className="spacer" role="status">
             {typeof outcome === 'string' ? (
               <strong>{outcome}</strong>
+            ) : refusal ? (
+              <strong>{refusal}</strong>
             ) : (
               plan && (
                 <>

@@ -1,8 +1,9 @@
 import { FileDown, FileUp, Link2, Tags } from 'lucide-react'
 import { useRef, useState, type ChangeEvent, type ReactNode } from 'react'
-import { useDataset } from '../../browser/dataset/dataset-store.ts'
+import { useStore } from 'zustand'
+import { useDataset } from '../../browser/dataset/current-dataset.ts'
 import { loadLabels, useLabelStore } from '../../browser/labels/label-store.ts'
-import { mergeIn, useRowLabels } from '../../browser/labels/row-labels.ts'
+import { RowLabels } from '../../browser/labels/row-labels.ts'
 import { formatCount, plural } from '../../lib/format.ts'
 import { sentencesOf, troubleOf } from '../../lib/user-error.ts'
 import type { Label } from '../../analysis/labels/label.ts'
@@ -19,18 +20,23 @@ async function exportLabels(name: string, labels: Label[]): Promise<void> {
 }
 
 export function LabelsMenu(): ReactNode {
-  const isReady = useRowLabels((state) => state.isReady)
+  const labels = useDataset((dataset) => dataset.session?.labels)
+  return labels && <LabelsButton labels={labels} />
+}
+
+function LabelsButton({ labels }: { labels: RowLabels }): ReactNode {
+  const isReady = useStore(labels.store, (state) => state.isReady)
   return (
     isReady && (
       <Popover label="Labels" align="end" trigger={<IconButton className="outlined" icon={Tags} label="Labels" />}>
-        {() => <LabelOptions />}
+        {() => <LabelOptions rowLabels={labels} />}
       </Popover>
     )
   )
 }
 
-function LabelOptions(): ReactNode {
-  const { own, offered, byRow } = useRowLabels()
+function LabelOptions({ rowLabels }: { rowLabels: RowLabels }): ReactNode {
+  const { own, offered, byRow } = useStore(rowLabels.store)
   const all = useLabelStore((state) => state.labels)
   const title = useDataset((dataset) => dataset.title)
   const input = useRef<HTMLInputElement>(null)
@@ -42,10 +48,15 @@ function LabelOptions(): ReactNode {
     try {
       const { parseLabels } = await import('../../analysis/labels/label-file.ts')
       const { labels, faults } = parseLabels(file.name, new Uint8Array(await file.arrayBuffer()))
-      await mergeIn(labels)
+      const elsewhere = labels.length - (await rowLabels.mergeIn(labels))
       const rest = faults.length - FAULTS_SHOWN
       setReport([
         `Merged in ${plural(labels.length, 'label')}.`,
+        ...(elsewhere > 0
+          ? [
+              `${formatCount(elsewhere)} of them ${elsewhere === 1 ? 'is' : 'are'} on no episode of this dataset, and will show where ${elsewhere === 1 ? 'it belongs' : 'they belong'}.`,
+            ]
+          : []),
         ...faults.slice(0, FAULTS_SHOWN),
         ...(rest > 0 ? [`${plural(rest, 'more line')} could not be read.`] : []),
       ])
@@ -82,7 +93,7 @@ function LabelOptions(): ReactNode {
           <button
             className="option"
             title="They were made on another dataset, for ids that this one has too."
-            onClick={() => void mergeIn(offered)}
+            onClick={() => void rowLabels.mergeIn(offered)}
           >
             <Link2 /> Copy {plural(offered.length, 'label')} with these ids here
           </button>

@@ -1,9 +1,11 @@
 import { useState, type ReactNode } from 'react'
-import { currentDataset, reopenDataset } from '../../browser/dataset/current-dataset.ts'
-import { useDataset } from '../../browser/dataset/dataset-store.ts'
+import { currentSession, reopenDataset, useDataset } from '../../browser/dataset/current-dataset.ts'
 import { reopenRow, useOpenRow } from '../../browser/episode/row-store.ts'
+import { describeRepeats } from '../../dataset/identity.ts'
+import type { FileChange } from '../../dataset/state.ts'
 import { formatCount, plural } from '../../lib/format.ts'
-import { distinctTroubles } from '../../lib/user-error.ts'
+import { groupBy } from '../../lib/group-by.ts'
+import { distinctTroubles, sentencesOf } from '../../lib/user-error.ts'
 import { useLink } from '../../state/link-store.ts'
 import { Notice } from '../../ui/messages.tsx'
 import { DEFAULT_HUB } from '../../url/link.ts'
@@ -11,8 +13,61 @@ import { TokenForm } from './token-form.tsx'
 
 const TROUBLES_SHOWN_AT_FIRST = 3
 
-/** Says what is missing from a dataset that is otherwise usable. */
 export function DatasetNotices(): ReactNode {
+  return (
+    <>
+      <Unread />
+      <OutOfDate />
+      <FileChanges />
+      <Doubts />
+    </>
+  )
+}
+
+function OutOfDate(): ReactNode {
+  const trouble = useDataset((dataset) => dataset.refreshTrouble)
+  return (
+    trouble && (
+      <Notice>
+        <strong>This may be out of date.</strong> {sentencesOf(trouble)}
+      </Notice>
+    )
+  )
+}
+
+const CHANGES: Record<FileChange['kind'], string> = {
+  'cut short': 'cut short, and read again',
+  rewritten: 'rewritten, and read again',
+  deleted: 'deleted, and dropped from the table',
+}
+
+function FileChanges(): ReactNode {
+  const changes = useDataset((dataset) => dataset.changes)
+  const latest = new Map(changes.map(({ path, kind }) => [path, kind]))
+  const sentences = [...groupBy(latest.keys(), (path) => latest.get(path)!)].map(([kind, paths]) => {
+    const others = paths.length - TROUBLES_SHOWN_AT_FIRST
+    const named =
+      paths.slice(-TROUBLES_SHOWN_AT_FIRST).join(', ') + (others > 0 ? ` and ${formatCount(others)} more` : '')
+    return `${named} ${paths.length === 1 ? 'was' : 'were'} ${CHANGES[kind]}.`
+  })
+  const dismiss = (): void => currentSession().dataset.store.setState({ changes: [] })
+  return changes.length > 0 && <Notice onDismiss={dismiss}>{sentences.join(' ')}</Notice>
+}
+
+/** What may make an answer mean less than it seems to. */
+function Doubts(): ReactNode {
+  const table = useDataset(({ phase, tables }) => (phase === 'settled' ? tables[0] : undefined))
+  const [isDismissed, setDismissed] = useState(false)
+  if (!table || isDismissed) return null
+  const joins = currentSession()
+    .dataset.joins.reports(table)
+    .flatMap(({ trouble }) => (trouble ? sentencesOf(trouble) : []))
+  const doubts = [...(table.repeatedIds.count > 0 ? [describeRepeats(table.repeatedIds)] : []), ...joins]
+  return doubts.length > 0 && <Notice onDismiss={() => setDismissed(true)}>{doubts.join(' ')}</Notice>
+}
+
+/** Says what is missing from a dataset that is otherwise usable. */
+function Unread(): ReactNode {
   const files = useDataset((dataset) => dataset.files)
   const unlisted = useDataset((dataset) => dataset.troubles)
   const isSettled = useDataset((dataset) => dataset.phase === 'settled')
@@ -33,12 +88,14 @@ export function DatasetNotices(): ReactNode {
 
   const retry = (): void => {
     if (unlisted.length > 0 || failed.length + unread === 0) return reopenDataset()
-    currentDataset()?.resume()
+    void currentSession().dataset.resume()
+    currentSession().follow(true)
     if (useOpenRow.getState().trouble) reopenRow()
   }
   const causes = [
     unlisted.length > 0 && `${plural(unlisted.length, 'source')} could not be listed in full.`,
-    failed.length > 0 && `${failed.length} of ${plural(files.length, 'file')} could not be read.`,
+    failed.length > 0 &&
+      `${failed.length} of ${plural(files.filter(({ isGone }) => !isGone).length, 'file')} could not be read.`,
     faultCount > 0 && `${plural(faultCount, 'part')} of ${plural(faults.length, 'file')} could not be read.`,
     unread > 0 && `Reading was cancelled with ${plural(unread, 'file')} to go.`,
   ]

@@ -1,11 +1,13 @@
 import type { ReactNode } from 'react'
-import { currentDataset } from '../../browser/dataset/current-dataset.ts'
-import { isPartial, useDataset } from '../../browser/dataset/dataset-store.ts'
+import { currentSession, useDataset } from '../../browser/dataset/current-dataset.ts'
+import { isPartial } from '../../dataset/state.ts'
 import { formatBytes, plural } from '../../lib/format.ts'
 
 export function LoadStatus(): ReactNode {
   const dataset = useDataset()
-  const { phase, files, tables, bytesRead } = dataset
+  const { phase, tables, bytesRead } = dataset
+  const files = dataset.files.filter(({ isGone }) => !isGone)
+  const unfinished = files.flatMap(({ isUnfinished, path }) => (isUnfinished ? path : []))
   if (files.length === 0) return null
   const done = files.filter((file) => file.isRead).length
   const size = files.every((file) => file.size !== undefined) && files.reduce((sum, file) => sum + file.size!, 0)
@@ -15,17 +17,27 @@ export function LoadStatus(): ReactNode {
   const facts = [
     episodes && plural(episodes.rowCount, 'episode') + (phase === 'settled' && isPartial(dataset) ? ' (partial)' : ''),
     phase === 'indexing' && `${done} of ${plural(files.length, 'file')}`,
+    unfinished.length > 0 && `${plural(unfinished.length, 'file')} unfinished`,
     `${formatBytes(bytesRead)} read${size && size >= bytesRead ? ` of ${formatBytes(size)}` : ''}`,
   ]
   return (
     <>
-      <span className="muted number wide-only" data-testid="load-status" data-phase={phase}>
+      <span
+        className="muted number wide-only"
+        data-testid="load-status"
+        data-phase={phase}
+        title={
+          unfinished.length > 0
+            ? `The last record is not whole yet, and is left for later, in: ${unfinished.slice(0, 10).join(', ')}`
+            : undefined
+        }
+      >
         {facts.filter(Boolean).join(' · ')}
       </span>
       {phase === 'indexing' && (
         <>
           <progress className="load-progress" aria-label="Reading" value={share} />
-          <button onClick={() => currentDataset()?.cancel()}>Cancel</button>
+          <button onClick={() => currentSession().cancel()}>Cancel</button>
         </>
       )}
     </>

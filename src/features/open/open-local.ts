@@ -1,11 +1,10 @@
 import { fromEvent, type FileWithPath } from 'file-selector'
 import { create } from 'zustand'
-import { keepLocalSet, reopenDataset } from '../../browser/dataset/current-dataset.ts'
-import { useDataset } from '../../browser/dataset/dataset-store.ts'
+import { keepLocalSet, reopenDataset, useDataset } from '../../browser/dataset/current-dataset.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
-import { gatherLocal, type LocalSet } from '../../io/local-files.ts'
-import { navigateAfresh } from '../../state/link-store.ts'
-import { localSource } from '../../url/local-source.ts'
+import { anchorOf, gatherLocal, hasAnchor, type LocalSet } from '../../io/local-files.ts'
+import { amend, currentLink, navigateAfresh, useLinkStore } from '../../state/link-store.ts'
+import { localSource, parseLocalSource } from '../../url/local-source.ts'
 
 interface Opening {
   isDialogOpen: boolean
@@ -23,16 +22,25 @@ export function closeOpenDialog(): void {
 /** Takes a drop or a change of a file input. */
 export async function openLocalFiles(event: Event): Promise<void> {
   try {
-    const files = await filesOf(event)
+    // A drop's items are gone as soon as anything is awaited.
+    const [handles, files] = await Promise.all([handlesOf(event), filesOf(event)])
     if (files.length === 0 && event.type !== 'drop') return
-    const set = await gatherLocal(files)
-    const { wanted } = useDataset.getState()
+    const gathered = await gatherLocal(files)
+    const set = { ...gathered, handles, anchor: await anchorOf(gathered) }
+    const { wanted, serial } = useDataset.getState()
     keepLocalSet(set)
-    if (wanted && wanted.fingerprint !== set.fingerprint)
+    const isOther = wanted !== undefined && wanted.fingerprint !== set.fingerprint
+    if (isOther && !(wanted.anchor && (await hasAnchor(set, wanted.anchor))))
       return useOpening.setState({ mismatch: set, trouble: undefined })
     closeOpenDialog()
-    if (wanted) reopenDataset()
-    else navigateAfresh({ sources: [localSource(set)] })
+    const sources = [localSource(set)]
+    if (isOther) {
+      amend({ sources })
+      useLinkStore.setState({ faults: [`The files of ${set.title} have changed since this link was made.`] })
+    } else if (!wanted && parseLocalSource(currentLink().sources[0])?.fingerprint !== set.fingerprint)
+      navigateAfresh({ sources })
+    // The link may be the same for files that have changed in the middle, or only in their date.
+    if (useDataset.getState().serial === serial) reopenDataset()
   } catch (error) {
     useOpening.setState({ isDialogOpen: true, trouble: troubleOf(error), mismatch: undefined })
   }
@@ -41,4 +49,17 @@ export async function openLocalFiles(event: Event): Promise<void> {
 async function filesOf(event: Event): Promise<{ path: string; file: File }[]> {
   const files = (await fromEvent(event)) as FileWithPath[]
   return files.map((file) => ({ path: (file.path ?? file.name).replace(/^\.?\//, ''), file }))
+}
+
+type DroppedItem = DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle | null> }
+
+/** Undefined unless the browser gives one for everything that was dropped. */
+async function handlesOf(event: Event): Promise<FileSystemHandle[] | undefined> {
+  const items: DroppedItem[] = [...((event as DragEvent).dataTransfer?.items ?? [])].filter(
+    ({ kind }) => kind === 'file',
+  )
+  // Chromium ends a page that asks for one over plain HTTP.
+  if (items.length === 0 || !isSecureContext) return undefined
+  const handles = await Promise.all(items.map((item) => item.getAsFileSystemHandle?.().catch(() => null)))
+  return handles.every((handle) => handle != null) ? handles : undefined
 }

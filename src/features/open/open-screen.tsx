@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react'
-import { reopenDataset } from '../../browser/dataset/current-dataset.ts'
-import { useDataset } from '../../browser/dataset/dataset-store.ts'
+import { reopenDataset, useDataset } from '../../browser/dataset/current-dataset.ts'
 import { plural } from '../../lib/format.ts'
 import { distinctTroubles } from '../../lib/user-error.ts'
 import { navigate, useLink } from '../../state/link-store.ts'

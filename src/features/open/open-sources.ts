@@ -1,5 +1,4 @@
-import { reopenDataset } from '../../browser/dataset/current-dataset.ts'
-import { useDataset } from '../../browser/dataset/dataset-store.ts'
+import { reopenDataset, useDataset } from '../../browser/dataset/current-dataset.ts'
 import { currentLink, navigateAfresh } from '../../state/link-store.ts'
 import { closeOpenDialog } from './open-local.ts'
 

@@ -1,6 +1,6 @@
 import { ChevronDown, FolderOpen, House, Table2, Tags } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { useDataset } from '../../browser/dataset/dataset-store.ts'
+import { useDataset } from '../../browser/dataset/current-dataset.ts'
 import { formatCount, plural } from '../../lib/format.ts'
 import { useLink } from '../../state/link-store.ts'
 import { NO_EPISODE } from '../../url/link.ts'

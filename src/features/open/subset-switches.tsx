@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { useDataset } from '../../browser/dataset/dataset-store.ts'
+import { useDataset } from '../../browser/dataset/current-dataset.ts'
 import { formatBytes } from '../../lib/format.ts'
 import { navigate, useLink } from '../../state/link-store.ts'
 

@@ -1,12 +1,12 @@
 import { useDeferredValue, useState, type ReactNode } from 'react'
-import { useDataset } from '../../browser/dataset/dataset-store.ts'
+import { useDataset } from '../../browser/dataset/current-dataset.ts'
 import { reopenRow, useOpenRow } from '../../browser/episode/row-store.ts'
 import { formatBytes, formatCount } from '../../lib/format.ts'
 import { PROMPT } from '../../episode/outline.ts'
 import { navigate, useLink } from '../../state/link-store.ts'
 import { NO_EPISODE } from '../../url/link.ts'
 import { useShortcut } from '../../state/shortcuts.ts'
-import { TroubleCard, Waiting } from '../../ui/messages.tsx'
+import { Notice, TroubleCard, Waiting } from '../../ui/messages.tsx'
 import { DetailHeader } from './detail-header.tsx'
 import { EpisodeFacts } from './explain/episode-facts.tsx'
 import { EpisodeActions } from './episode-actions.tsx'
@@ -19,7 +19,7 @@ import './replay.css'
 /** The open row: an episode's replay, or the fields of a row that isn't one. */
 export function DetailPane(): ReactNode {
   // Deferred, so that React can spread a large episode's first render over several tasks.
-  const { row, id, key, place, outline, trouble } = useDeferredValue(useOpenRow())
+  const { row, id, key, place, outline, trouble, isGone } = useDeferredValue(useOpenRow())
   // Following a link to a turn or a submission leaves the raw row.
   const pointer = useLink(({ agent, turn, sub }) => [agent, turn, sub].join())
   const [rawAt, setRawAt] = useState<string>()
@@ -40,17 +40,20 @@ export function DetailPane(): ReactNode {
               <button onClick={() => setShowsRaw(false)}>Back to the replay</button>
             ) : (
               outline && (
-                <EpisodeActions row={row} rowKey={key!} outline={outline} onShowRaw={() => setShowsRaw(true)} />
+                <EpisodeActions row={row} rowKey={key ?? -1} outline={outline} onShowRaw={() => setShowsRaw(true)} />
               )
             )
           }
         >
           {outline ? (
-            <EpisodeFacts outline={outline} rowKey={key!} />
+            <EpisodeFacts outline={outline} rowKey={key ?? -1} />
           ) : (
             <span className="muted clipped">{place?.path}</span>
           )}
         </DetailHeader>
+        {isGone && (
+          <Notice>The files no longer hold this {isEpisode ? 'episode' : 'row'}. It is shown as it was.</Notice>
+        )}
         <LabelLine turn={PROMPT} />
         {place && (showsRaw || !isEpisode) ? (
           <RawRow row={row} />

@@ -1,4 +1,4 @@
-import { use, useMemo, useState } from 'react'
+import { use, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react'
 import { useShallow } from 'zustand/react/shallow'
 import { PROMPT, type Outline } from '../../episode/outline.ts'
 import { resolvePointer, type Pointer, type Position } from '../../episode/position.ts'
@@ -108,4 +108,17 @@ export function useReading(outline: Outline): Reading {
       )
     },
   }
+}
+
+/** When the episode gains turns, a reader who was at its end goes on to the new one. */
+export function useFollowedEnd({ turns }: Outline, { turn, items, stepTo }: Reading): void {
+  const shownCount = useRef(turns.count)
+  const onGrowth = useEffectEvent((before: number) => {
+    if (turn !== undefined && turn === items.findLast((item) => item < before) && turn !== items.at(-1))
+      stepTo(items.at(-1))
+  })
+  useEffect(() => {
+    if (turns.count > shownCount.current) onGrowth(shownCount.current)
+    shownCount.current = turns.count
+  }, [turns.count])
 }

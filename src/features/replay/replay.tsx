@@ -10,7 +10,7 @@ import { CodeToggle } from './code/code-toggle.tsx'
 import { DocumentPane, useShownDocument } from './code/document-pane.tsx'
 import { FindBar } from './find/find-bar.tsx'
 import { FoundContext, useFinding } from './find/finding.ts'
-import { useReading } from './reading.ts'
+import { useFollowedEnd, useReading } from './reading.ts'
 import { ReplayControls } from './replay-controls.tsx'
 import { Unfolding } from './text/unfolding.tsx'
 import { Timeline } from './timeline/timeline.tsx'
@@ -20,6 +20,7 @@ import { TurnList } from './turns/turn-list.tsx'
 export function Replay({ row, outline }: { row: OpenRow; outline: Outline }): ReactNode {
   const reading = useReading(outline)
   const finding = useFinding(row, outline, reading)
+  useFollowedEnd(outline, reading)
   const isPhone = useMediaQuery(PHONE)
   const document = useShownDocument(outline)
   const [showsCode, setShowsCode] = useState(false)

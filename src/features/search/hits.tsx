@@ -1,9 +1,10 @@
 import { useMemo, type ReactNode } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
+import { useStore } from 'zustand'
+import { isUnderWay } from '../../analysis/scan.ts'
 import { linkToRow } from '../../browser/dataset/row-link.ts'
+import type { SearchState } from '../../browser/dataset/session.ts'
 import { useRows } from '../../browser/queries/table-rows.ts'
-import { isUnderWay } from '../../browser/scan/scan.ts'
-import { searchScan, type SearchState } from '../../browser/scan/searches.ts'
+import type { Table } from '../../dataset/state.ts'
 import { formatCount, formatPercent, formatScore, plural } from '../../lib/format.ts'
 import { equalsFilter } from '../../table/filter.ts'
 import { searchColumnName, type FindQuery } from '../../episode/find.ts'
@@ -22,15 +23,20 @@ interface Props {
   revision: number
 }
 
-export function Hits({ table, latest: { results, keys, sampledFrom }, revision }: Props): ReactNode {
+export function Hits({
+  table,
+  latest: { column: results, keys: asked, isOverAll, sampledFrom },
+  revision,
+}: Props): ReactNode {
   const { query } = results.task
-  const isBusy = searchScan.useState(isUnderWay)
+  const isBusy = useStore(results.scan.store, isUnderWay)
+  const total = isOverAll ? table.rowCount : asked.length
   const filters = useLink((link) => (link.searchesAll ? undefined : link.filters)) ?? []
   const [read, hits] = useMemo(() => {
-    const done = keys.filter((key) => results.byKey.has(key))
+    const done = isOverAll ? [...results.byKey.keys()] : asked.filter((key) => results.byKey.has(key))
     return [done.length, Float64Array.from(done.filter((key) => results.byKey.get(key))).toSorted()] as const
     // oxlint-disable-next-line exhaustive-deps -- `results` grows in place
-  }, [results, keys, revision])
+  }, [results, asked, isOverAll, revision, results.version])
   const column = sampledFrom === undefined && !isBusy ? columnNamed(table, searchColumnName(query)) : undefined
   const others = filters.filter((filter) => filter.column !== column?.name)
   const { mean, low, high } = wilson(hits.length / read, read)
@@ -39,7 +45,7 @@ export function Hits({ table, latest: { results, keys, sampledFrom }, revision }
       <div className="toolbar">
         <strong role="status" data-testid="hit-count">
           {formatCount(hits.length)} of {plural(read, sampledFrom === undefined ? 'episode' : 'sampled episode')}
-          {read < keys.length && (isBusy ? ' so far' : `; ${formatCount(keys.length - read)} not read`)}
+          {read < total && (isBusy ? ' so far' : `; ${formatCount(total - read)} not read`)}
         </strong>
         <span className="muted clipped hit-query">{searchColumnName(query).replace('search:', 'match')}</span>
         {sampledFrom !== undefined && read > 0 && (

@@ -1,12 +1,13 @@
 import { useMemo, type ReactNode } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
-import { measure, measuresScan, useMeasures } from '../../browser/scan/measures.ts'
-import { isUnderWay } from '../../browser/scan/scan.ts'
+import { useStore } from 'zustand'
+import { measureNames } from '../../analysis/measure-columns.ts'
+import { isUnderWay } from '../../analysis/scan.ts'
+import { currentSession } from '../../browser/dataset/current-dataset.ts'
 import { costOf, ScanFailures, ScanProgress } from '../../charts/scan-progress.tsx'
+import type { Table } from '../../dataset/state.ts'
 import { formatCount, plural } from '../../lib/format.ts'
 import { columnNamed } from '../../db/where.ts'
 import { LinkTo } from '../../state/link-to.tsx'
-import { TroubleCard } from '../../ui/messages.tsx'
 import { useScope } from './scope.ts'
 import './search.css'
 
@@ -21,6 +22,8 @@ const MEANINGS = {
   longest_command_run: 'Most turns running with the same command',
   tokens_to_first_submission: 'Tokens generated until then',
   tokens_to_best_submission: 'The same, until the one that counted',
+  n_turns: "The model's replies",
+  tool_calls: 'Commands and other calls of a tool',
 }
 
 export function MeasuresCard({
@@ -32,11 +35,19 @@ export function MeasuresCard({
   keys: number[] | undefined
   isDetailed?: boolean
 }): ReactNode {
-  const { results, measured, trouble } = useMeasures()
-  const isBusy = measuresScan.useState(isUnderWay)
-  // oxlint-disable-next-line exhaustive-deps -- `results` grows in place
-  const plan = useMemo(() => keys && results.plan(table, keys), [table, keys, results, measured])
-  if (!isDetailed && !plan?.episodes) return null
+  const { traces } = currentSession()
+  const { measures } = traces
+  const { isCatchingUp } = useStore(traces.store)
+  const isBusy = useStore(measures.scan.store, isUnderWay)
+  const measured = measures.isProvided ? measures.byKey.size : 0
+  const progress = isBusy || measured
+  const plan = useMemo(
+    () => (keys && !isCatchingUp ? measures.plan(keys) : undefined),
+    // oxlint-disable-next-line exhaustive-deps -- `measures` grows in place
+    [keys, measures, progress, isCatchingUp],
+  )
+  const names = measureNames(table)
+  if (!isDetailed && !plan?.episodes && !isBusy) return null
   return (
     <section className="measures wide" aria-label="Scan">
       <h2>Behaviour measures</h2>
@@ -46,26 +57,28 @@ export function MeasuresCard({
           : 'One scan of the traces adds repeated submissions, failed commands and more as columns, and fills the SQL tables turns and submissions.'}
       </p>
       {isBusy ? (
-        <ScanProgress scan={measuresScan} />
+        <ScanProgress scan={measures.scan} />
       ) : (
         plan !== undefined &&
-        plan.episodes > 0 && <button onClick={() => void measure(table, keys!)}>Scan {costOf(plan)}</button>
+        plan.episodes > 0 && <button onClick={() => void traces.read(measures, keys!)}>Scan {costOf(plan)}</button>
       )}
-      {trouble && <TroubleCard trouble={trouble} />}
-      <ScanFailures scan={measuresScan} />
+      <ScanFailures scan={measures.scan} />
       {isDetailed && (
         <dl>
-          {Object.entries(MEANINGS).map(
-            ([name, meaning]) =>
-              (measured === 0 || columnNamed(table, name)) && (
+          {Object.entries(MEANINGS).map(([measure, meaning]) => {
+            const name = names.get(measure)
+            return (
+              name !== undefined &&
+              (measured === 0 || !columnNamed(table, name)?.empty) && (
                 <div key={name}>
                   <dt className="mono">
                     {measured > 0 ? <LinkTo change={{ view: 'runs', measure: name }}>{name}</LinkTo> : name}
                   </dt>
                   <dd className="muted">{meaning}</dd>
                 </div>
-              ),
-          )}
+              )
+            )
+          })}
         </dl>
       )}
     </section>

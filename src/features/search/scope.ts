@@ -1,9 +1,9 @@
-import { useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
+import { useDataset } from '../../browser/dataset/current-dataset.ts'
 import { useKeys } from '../../browser/queries/keys.ts'
+import type { Table } from '../../dataset/state.ts'
 import { orderQuery } from '../../db/rows.ts'
 import { useLink, useSelection } from '../../state/link-store.ts'
-
-const EVERYTHING = { filters: [], text: '' }
+import { EVERYTHING } from '../../table/filter.ts'
 
 /** The keys of the episodes to scan. Undefined until the dataset is all there. */
 export function useScope(table: Table, isAll?: boolean): number[] | undefined {

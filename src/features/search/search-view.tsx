@@ -1,10 +1,11 @@
 import { useQuery } from '@tanstack/react-query'
 import { useMemo, type KeyboardEvent, type ReactNode } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
-import { isUnderWay } from '../../browser/scan/scan.ts'
-import { resultsOf, search, searchScan, useSearch } from '../../browser/scan/searches.ts'
+import { useStore } from 'zustand'
+import { isUnderWay } from '../../analysis/scan.ts'
+import { currentSession } from '../../browser/dataset/current-dataset.ts'
 import { QueryOptions } from '../../charts/query-options.tsx'
 import { costOf, ScanFailures, ScanProgress } from '../../charts/scan-progress.tsx'
+import type { Table } from '../../dataset/state.ts'
 import { formatBytes, formatCount } from '../../lib/format.ts'
 import { sampleOf } from '../../lib/sample.ts'
 import type { FindQuery } from '../../episode/find.ts'
@@ -28,21 +29,24 @@ function EpisodeSearch({ table, filters }: { table: Table; filters: ReactNode })
   const searchesAll = useLink((link) => link.searchesAll)
   const selection = useSelection()
   const keys = useScope(table)
-  const { latest, revision, trouble } = useSearch()
-  const isBusy = searchScan.useState(isUnderWay)
-  const results = resultsOf(query)
+  const session = currentSession()
+  const { latest, trouble } = useStore(session.search)
+  const revision = useStore(session.traces.store, (state) => state.revision)
+  const results = session.traces.searchOf(query)
+  const { scan } = latest?.column ?? results
+  const isBusy = useStore(scan.store, isUnderWay)
   const { isSuccess: isRestored } = useQuery({
     queryKey: ['restore', table.serial, table.shards.length, query],
-    queryFn: () => results.restore(table).then(() => true),
+    queryFn: () => results.restore().then(() => true),
   })
   const sample = useMemo(() => keys && sampleOf(keys, SAMPLE_SIZE), [keys])
   const [plan, samplePlan] = useMemo(
-    () => [keys, sample].map((own) => own && results.plan(table, own)),
+    () => [keys, sample].map((own) => own && results.plan(own)),
     // oxlint-disable-next-line exhaustive-deps -- `results` grows in place
     [keys, sample, results, table, isRestored, isBusy || revision],
   )
   const canStart = query.text !== '' && keys !== undefined && keys.length > 0 && !isBusy
-  const start = (): void => void (canStart && search(table, query, keys))
+  const start = (): void => void (canStart && session.runSearch(query, keys))
   const setQuery = (change: Partial<FindQuery>): void => amend({ find: { ...query, ...change } })
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return
@@ -86,7 +90,7 @@ function EpisodeSearch({ table, filters }: { table: Table; filters: ReactNode })
               </button>
             </div>
             {isBusy ? (
-              <ScanProgress scan={searchScan} />
+              <ScanProgress scan={scan} />
             ) : (
               <p className="muted search-cost" data-testid="search-cost">
                 {!plan
@@ -100,7 +104,7 @@ function EpisodeSearch({ table, filters }: { table: Table; filters: ReactNode })
                   <button
                     className="link"
                     disabled={!canStart}
-                    onClick={() => void search(table, query, sample!, keys!.length)}
+                    onClick={() => void session.runSearch(query, sample!, keys!.length)}
                   >
                     Estimate from {formatCount(SAMPLE_SIZE)} at random ({formatBytes(samplePlan!.storedBytes)})
                   </button>
@@ -109,7 +113,7 @@ function EpisodeSearch({ table, filters }: { table: Table; filters: ReactNode })
             )}
             {trouble && <TroubleCard trouble={trouble} />}
           </div>
-          <ScanFailures scan={searchScan} />
+          <ScanFailures scan={scan} />
           {latest ? (
             <Hits table={table} latest={latest} revision={revision} />
           ) : (

@@ -1,5 +1,5 @@
-import type { Table } from '../../browser/dataset/dataset-store.ts'
-import { mentions, type SqlTable } from '../../browser/console/sql-tables.ts'
+import { mentions, type SqlTable } from '../../analysis/sql-tables.ts'
+import type { Table } from '../../dataset/state.ts'
 import { identifier } from '../../db/quote.ts'
 import type { Completion } from '../../ui/code/sql-editor.tsx'
 

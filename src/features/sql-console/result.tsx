@@ -2,9 +2,10 @@ import { useQueries } from '@tanstack/react-query'
 import { useVirtualizer } from '@tanstack/react-virtual'
 import clsx from 'clsx'
 import { useRef, useState, type ReactNode } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
-import { askSql, type SqlState } from '../../browser/console/sql-session.ts'
+import type { SqlState } from '../../browser/console/sql-session.ts'
+import { currentSession } from '../../browser/dataset/current-dataset.ts'
 import { SaveTable } from '../../charts/save-table.tsx'
+import type { Table } from '../../dataset/state.ts'
 import { formatCount, formatSeconds, MISSING, plural } from '../../lib/format.ts'
 import { navigate } from '../../state/link-store.ts'
 import { LinkTo } from '../../state/link-to.tsx'
@@ -32,7 +33,7 @@ export function ResultTools(props: Props): ReactNode {
   const [hasTooMany, setTooMany] = useState(false)
   const idColumn = result.columns[idColumnOf(props)]
   const listThem = async (): Promise<void> => {
-    const values = await askSql((api) => api.distinct(idColumn!.name, MOST_FILTER_IDS + 1))
+    const values = await currentSession().sql.ask((api) => api.distinct(idColumn!.name, MOST_FILTER_IDS + 1))
     if (values.length > MOST_FILTER_IDS) return setTooMany(true)
     navigate({
       ...NO_EPISODE,
@@ -54,7 +55,11 @@ export function ResultTools(props: Props): ReactNode {
         {result.rowCount > MOST_SCROLLED_ROWS && `; the first ${formatCount(MOST_SCROLLED_ROWS)} are shown`}
       </span>
       {idColumn && result.rowCount > 0 && <button onClick={() => void listThem()}>List these episodes</button>}
-      <SaveTable name="result" heading="The whole result" parquet={() => askSql((api) => api.parquet())} />
+      <SaveTable
+        name="result"
+        heading="The whole result"
+        parquet={() => currentSession().sql.ask((api) => api.parquet())}
+      />
     </>
   )
 }
@@ -74,7 +79,10 @@ export function ResultGrid({ serial, ...props }: Props & { serial: number }): Re
   const fetched = useQueries({
     queries: windows.map((window) => ({
       queryKey: ['sql', serial, window],
-      queryFn: () => askSql((api) => api.window(window * WINDOW_ROWS, WINDOW_ROWS)) as Promise<(string | null)[][]>,
+      queryFn: () =>
+        currentSession().sql.ask((api) => api.window(window * WINDOW_ROWS, WINDOW_ROWS)) as Promise<
+          (string | null)[][]
+        >,
     })),
   })
   const rowAt = (index: number): (string | null)[] | undefined =>

@@ -1,9 +1,9 @@
 import { Play } from 'lucide-react'
 import { useEffect, useMemo, type ReactNode } from 'react'
-import { useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
-import { useMeasures } from '../../browser/scan/measures.ts'
-import { cancelSql, runSql, useSql, warmSql } from '../../browser/console/sql-session.ts'
-import { mentions, sqlTables, type SqlTable } from '../../browser/console/sql-tables.ts'
+import { useStore } from 'zustand'
+import { mentions, sqlTables, type SqlTable } from '../../analysis/sql-tables.ts'
+import { currentSession, useDataset } from '../../browser/dataset/current-dataset.ts'
+import type { Table } from '../../dataset/state.ts'
 import { formatCount } from '../../lib/format.ts'
 import { amend, currentLink, navigate, useLink } from '../../state/link-store.ts'
 import { useShortcut } from '../../state/shortcuts.ts'
@@ -16,21 +16,22 @@ import './sql.css'
 
 export default function SqlView({ table }: { table: Table }): ReactNode {
   const known = useDataset((dataset) => dataset.tables)
-  const measured = useMeasures((state) => state.measured)
+  const session = currentSession()
+  const measured = useStore(session.traces.store, (state) => state.revision)
   // oxlint-disable-next-line exhaustive-deps -- it reads the stores that these come from
-  const tables = useMemo(() => sqlTables(), [known, measured])
+  const tables = useMemo(() => sqlTables(session.traces), [known, measured])
   const completions = useMemo(() => completionsOf(tables), [tables])
   const examples = examplesFor(table, tables)
   const sql = useLink((link) => link.sql) ?? examples[0]![1]
-  const { isRunning, result, trouble, serial } = useSql()
+  const { isRunning, result, trouble, serial } = useStore(session.sql.store)
   const isReady = table.revision !== undefined
   const run = (): void => {
     const text = currentLink().sql ?? sql
     amend({ sql: text })
-    if (isReady) void runSql(text)
+    if (isReady) void session.sql.run(text)
   }
   useShortcut('runSql', run)
-  useEffect(warmSql, [])
+  useEffect(() => void session.sql.start(), [session])
 
   return (
     <div className="sql">
@@ -38,7 +39,7 @@ export default function SqlView({ table }: { table: Table }): ReactNode {
       <div className="pane">
         <div className="toolbar">
           {isRunning ? (
-            <button onClick={cancelSql}>Cancel</button>
+            <button onClick={() => session.sql.cancel()}>Cancel</button>
           ) : (
             <button className="primary" title="Ctrl+Enter" disabled={!isReady} onClick={run}>
               <Play /> Run

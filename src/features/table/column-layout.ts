@@ -9,8 +9,8 @@ import {
   type Header,
 } from '@tanstack/react-table'
 import { useMemo } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
-import type { TableRow } from '../../dataset/tables.ts'
+import { useDataset } from '../../browser/dataset/current-dataset.ts'
+import type { Table, TableRow } from '../../dataset/state.ts'
 import type { Column } from '../../table/table.ts'
 import { usePreferences, type ColumnChoices } from '../../state/preferences.ts'
 import { cellText } from './cell-text.ts'
@@ -21,6 +21,7 @@ const NO_ROWS: TableRow[] = []
 const NO_CHOICES: ColumnChoices = { visibility: {}, widths: {} }
 
 const MOST_SHOWN_AT_FIRST = 40
+const MOST_REMEMBERED_TABLES = 100
 const CHARACTER_PX = 7.2
 const PADDING_PX = 22
 const SCORE_PX = 116
@@ -43,11 +44,17 @@ export interface ColumnLayout {
 
 export function useColumnLayout(table: Table): ColumnLayout {
   const { columns, featured, preview, roles } = table
-  const preferenceKey = `${table.format ?? 'table'}/${table.name}`
+  const home = useDataset(({ origin, files }) => origin ?? files[table.shards[0]?.file ?? 0]?.home)
+  const preferenceKey = `${home} ${table.name}`
   const choices = usePreferences((preferences) => preferences.columns[preferenceKey]) ?? NO_CHOICES
   const choose = (change: Partial<ColumnChoices>): void =>
     void usePreferences.setState((preferences) => ({
-      columns: { ...preferences.columns, [preferenceKey]: { ...choices, ...change } },
+      columns: Object.fromEntries([
+        ...Object.entries(preferences.columns)
+          .filter(([key]) => key !== preferenceKey)
+          .slice(-MOST_REMEMBERED_TABLES),
+        [preferenceKey, { ...choices, ...change }],
+      ]),
     }))
 
   const all = useMemo(() => {

@@ -1,6 +1,7 @@
 import { memo, useDeferredValue, type ReactNode } from 'react'
-import { useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
+import { useDataset } from '../../browser/dataset/current-dataset.ts'
 import { useDistinctCount, useHistogram } from '../../browser/queries/column-summaries.ts'
+import type { Table } from '../../dataset/state.ts'
 import { formatCompact, formatCount, plural } from '../../lib/format.ts'
 import type { Column } from '../../table/table.ts'
 import { binEdge } from '../../db/summaries.ts'

@@ -1,7 +1,7 @@
 import clsx from 'clsx'
 import { Plus, TriangleAlert, X } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
+import type { Table } from '../../dataset/state.ts'
 import { describeFilter, filterFault, type Filter } from '../../table/filter.ts'
 import type { Column } from '../../table/table.ts'
 import { columnNamed } from '../../db/where.ts'

@@ -1,6 +1,6 @@
 import { useState, type FormEvent, type ReactNode } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
 import { useValueCounts } from '../../browser/queries/column-summaries.ts'
+import type { Table } from '../../dataset/state.ts'
 import { formatCount, plural } from '../../lib/format.ts'
 import { filterFault, OPERATORS, operatorsFor, takesValues, type Filter, type Operator } from '../../table/filter.ts'
 import type { Column } from '../../table/table.ts'

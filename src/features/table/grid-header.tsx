@@ -1,7 +1,7 @@
 import clsx from 'clsx'
 import { ArrowDown, ArrowUp } from 'lucide-react'
 import type { KeyboardEvent, ReactNode } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
+import type { Table } from '../../dataset/state.ts'
 import type { Sort } from '../../table/filter.ts'
 import type { Column } from '../../table/table.ts'
 import { navigate, useLink } from '../../state/link-store.ts'

@@ -1,7 +1,7 @@
 import clsx from 'clsx'
 import { memo, type ReactNode } from 'react'
+import type { TableRow } from '../../dataset/state.ts'
 import type { Roles } from '../../table/table.ts'
-import type { TableRow } from '../../dataset/tables.ts'
 import { LinkTo } from '../../state/link-to.tsx'
 import { cellText, isRightAligned } from './cell-text.ts'
 import type { ShownColumn } from './column-layout.ts'

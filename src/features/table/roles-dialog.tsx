@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { Table } from '../../browser/dataset/dataset-store.ts'
+import type { Table } from '../../dataset/state.ts'
 import { choicesOf, isNumeric, type Column, type RoleName } from '../../table/table.ts'
 import { navigate, useLink } from '../../state/link-store.ts'
 import { Dialog } from '../../ui/dialog.tsx'

@@ -1,9 +1,8 @@
 import { useEffect, useMemo, useRef } from 'react'
-import { currentDataset } from '../../browser/dataset/current-dataset.ts'
+import { currentSession, useDataset } from '../../browser/dataset/current-dataset.ts'
 import { useOpenRow } from '../../browser/episode/row-store.ts'
-import { useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
-import type { TableRow } from '../../dataset/tables.ts'
 import { idOfRow } from '../../browser/queries/table-rows.ts'
+import type { Table, TableRow } from '../../dataset/state.ts'
 import { rowKey } from '../../table/table.ts'
 import { amend, navigate, useLink } from '../../state/link-store.ts'
 import { useShortcut } from '../../state/shortcuts.ts'
@@ -53,7 +52,7 @@ export function useRowSelection(
   useEffect(() => {
     const timer =
       isRead && next !== undefined && next >= 0
-        ? setTimeout(() => currentDataset()?.prefetch(next), PREFETCH_DELAY_MS)
+        ? setTimeout(() => currentSession().prefetch(next), PREFETCH_DELAY_MS)
         : undefined
     return () => clearTimeout(timer)
   }, [isRead, next])

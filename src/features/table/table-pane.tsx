@@ -1,9 +1,10 @@
 import { useMemo, type ReactNode } from 'react'
-import { isPartial, useDataset, type Table } from '../../browser/dataset/dataset-store.ts'
+import { currentSession, useDataset } from '../../browser/dataset/current-dataset.ts'
+import { useGaps } from '../../browser/queries/gaps.ts'
 import { useOrder } from '../../browser/queries/table-rows.ts'
+import { isPartial, type Table } from '../../dataset/state.ts'
 import { formatCount } from '../../lib/format.ts'
 import { troubleOf } from '../../lib/user-error.ts'
-import { isScanColumn } from '../../analysis/measure-columns.ts'
 import { navigate, useLink, useSelection } from '../../state/link-store.ts'
 import { showRolesDialog } from '../../state/roles-dialog.ts'
 import { columnNamed } from '../../db/where.ts'
@@ -18,11 +19,16 @@ export function TablePane({ table, tools }: { table: Table; tools: ReactNode }):
   const selection = useSelection()
   const sort = useLink((link) => link.sort)
   const offersRoles = useLink((link) => table.format === undefined && link.table === undefined && !link.place)
-  const partial = useDataset(
-    (dataset) =>
-      (isPartial(dataset) || !dataset.tables.includes(table)) &&
-      (dataset.phase === 'settled' && dataset.tables.includes(table) ? 'partial' : 'so far'),
+  const isSettled = useDataset((dataset) => dataset.phase === 'settled')
+  // The table on show may lag a moment behind the dataset's.
+  const isBehind = useDataset(({ tables, arrived }) => !arrived && !tables.includes(table))
+  const lacksFiles = useDataset(isPartial)
+  const { gaps } = useGaps(
+    table,
+    selection.filters.map(({ column }) => column),
+    selection,
   )
+  const partial = isBehind || (lacksFiles && !isSettled) ? 'so far' : (lacksFiles || gaps.length > 0) && 'partial'
   const layout = useColumnLayout(table)
   const { data: order, error } = useOrder(
     table,
@@ -58,14 +64,11 @@ export function TablePane({ table, tools }: { table: Table; tools: ReactNode }):
           {tools}
         </span>
       </div>
-      {sort &&
-        partial !== 'so far' &&
-        !columnNamed(table, sort.column) &&
-        !(table.format && isScanColumn(sort.column)) && (
-          <Notice onDismiss={() => navigate({ sort: undefined })}>
-            The link sorts by "{sort.column}", but this table has no such column.
-          </Notice>
-        )}
+      {sort && partial !== 'so far' && !columnNamed(table, sort.column) && !currentSession().offers(sort.column) && (
+        <Notice onDismiss={() => navigate({ sort: undefined })}>
+          The link sorts by "{sort.column}", but this table has no such column.
+        </Notice>
+      )}
       <Grid table={table} layout={layout} keys={error ? undefined : keys} orderSql={order?.sql}>
         {error ? (
           <div className="centred">

@@ -56,7 +56,7 @@ test("one row of nested lists costs its own pages, not its column's", async () =
     read: (start, end) => ((read += end - start), file.read(start, end)),
   })
   read = 0
-  const episode = await loadEpisode(table, await recognise(table), 120)
+  const episode = await loadEpisode(table, await recognise(table), 120, 'e')
   expect(episode.turns[1].parts[0].text).toBe(rows[120].messages[3].reasoning_content)
   expect(read).toBeLessThan(file.size / 10)
 })

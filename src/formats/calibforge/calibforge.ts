@@ -2,10 +2,10 @@ import { unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
 import type { Episode, Verdict } from '../../episode/episode.ts'
 import type { Roles, RowTable } from '../../table/table.ts'
-import { episodeId, fieldNames, type Adapter } from '../adapter.ts'
+import { fieldNames, type Adapter } from '../adapter.ts'
 import { brokenCell, requiredJson } from '../cell-json.ts'
 import { readConversation, type ChatTurn } from '../chat/conversation.ts'
-import { inferColumn, lightFields, readLightColumns, type LightColumn } from '../light-columns.ts'
+import { derivedColumn, storedColumns, type LightColumn } from '../light-columns.ts'
 import { markRelay } from './relay.ts'
 import { parseRendered } from './rendered.ts'
 
@@ -73,11 +73,11 @@ export const calibForge: Adapter = {
       roles: ROLES,
       featured: FEATURED,
       loadedFields: LOADED_FIELDS.filter((name) => names.includes(name)),
-      async index() {
-        const stored = await readLightColumns(table, lightFields(table, HEAVY_FIELDS))
+      async index(isWanted) {
+        const stored = await storedColumns(table, isWanted, HEAVY_FIELDS)
         return [...stored, ...derivedColumns(stored, table.rowCount).filter(({ name }) => !names.includes(name))]
       },
-      toEpisode: (record, row) => toEpisode(table, record, row),
+      toEpisode: (record, _row, id) => toEpisode(table, record, id),
     }
   },
 }
@@ -91,24 +91,27 @@ function derivedColumns(stored: LightColumn[], rowCount: number): LightColumn[] 
   const harnesses = valuesOf('harness')
   const shortNames = new Map([...new Set(harnesses)].map((harness) => [harness, shortHarness(harness)]))
   return [
-    inferColumn(
+    derivedColumn(
       'config',
+      'text',
       harnesses.map((harness, row) => configOf(shortNames.get(harness), players[row])),
     ),
-    inferColumn('split', valuesOf('variant')),
-    {
-      name: 'teacher_share',
-      kind: 'number',
-      values: valuesOf('n_teacher_turns').map((own, row) =>
+    derivedColumn('split', 'text', valuesOf('variant')),
+    derivedColumn(
+      'teacher_share',
+      'number',
+      valuesOf('n_teacher_turns').map((own, row) =>
         own != null && turns[row] ? Number(own) / Number(turns[row]) : null,
       ),
-    },
-    inferColumn(
+    ),
+    derivedColumn(
       'held_out',
+      'boolean',
       valuesOf('pool').map((pool) => pool === 'heldout300'),
     ),
-    inferColumn(
+    derivedColumn(
       'rendered',
+      'boolean',
       valuesOf('source').map((source) => String(source).endsWith('_rendered')),
     ),
   ]
@@ -125,8 +128,7 @@ function configOf(harness: string | undefined, player: unknown): string {
   return harness && name ? `${harness}_${name}` : harness || name || ''
 }
 
-async function toEpisode(table: RowTable, record: JsonObject, row: number): Promise<Episode> {
-  const id = episodeId(table, row, record.trial_name)
+async function toEpisode(table: RowTable, record: JsonObject, id: string): Promise<Omit<Episode, 'id'>> {
   const rendered = asText(record.rendered_text)
   const isRendered = Boolean(rendered) && asList(unwrapJson(record.messages)).length === 0
   const messages = isRendered
@@ -141,7 +143,6 @@ async function toEpisode(table: RowTable, record: JsonObject, row: number): Prom
   }
   const present = new Set(turns.map(({ owner }) => owner!))
   return {
-    id,
     facts: [
       record.task_id != null && `Problem ${asText(record.task_id)}`,
       [configOf(shortHarness(record.harness), record.player), asText(record.variant)].filter(Boolean).join(' / '),

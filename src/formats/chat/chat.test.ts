@@ -62,9 +62,8 @@ test('a conversation is found under any column name, past an empty first row', a
       { log: JSON.stringify(hello), Reward: 1 },
     ]),
   )
-  const episode = await loadEpisode(table, await recognise(table), 1)
+  const episode = await loadEpisode(table, await recognise(table), 1, 'e')
   expect(episode).toMatchObject({
-    id: `${table.tag}-2`,
     score: 1,
     prompt: [{ kind: 'system' }, { kind: 'user', text: 'Hello' }],
   })

@@ -4,18 +4,18 @@ import { asNumber, asText } from '../../lib/loose.ts'
 import { ColumnCollector } from '../../table/column-collector.ts'
 import type { Episode, Part } from '../../episode/episode.ts'
 import { recordsOf } from '../../table/records.ts'
-import type { Roles, RowTable } from '../../table/table.ts'
-import { episodeId, fieldNames, type Adapter } from '../adapter.ts'
+import type { Field, Roles, RowTable } from '../../table/table.ts'
+import { fieldNames, type Adapter } from '../adapter.ts'
 import { brokenCell, requiredJson } from '../cell-json.ts'
-import { guessRoles } from '../guess-roles.ts'
-import { digestColumns, lightFields, readLightColumns, type LightColumn } from '../light-columns.ts'
+import { guessRoles, withScoresAsNumbers } from '../guess-roles.ts'
+import { digestColumns, storedColumns, type LightColumn } from '../light-columns.ts'
 import { findLayout, layoutOfRecord, type Layout } from './layout.ts'
 import { messagesOfFile } from './lone-conversation.ts'
 import { readConversation, summariseConversation } from './conversation.ts'
 
-/** Past this, a summary of each conversation isn't worth the download. */
-const SKIM_STORED_BYTES = 8_000_000
-const SKIM_DECODED_BYTES = 64_000_000
+const SUMMARY_NAMES = ['n_turns', 'prompt_start']
+/** A longer one is the problem's whole statement. */
+const FACT_CHARACTERS = 200
 const PROMPT_FIELDS = ['system', 'images', 'image']
 
 export const chat: Adapter = {
@@ -34,25 +34,18 @@ export const chat: Adapter = {
     if (!layout) return undefined
     const spoken = table.fields.filter(({ name }) => name === layout.prompt || name === layout.messages)
     const spokenNames = spoken.map(({ name }) => name)
-    const light = lightFields(table, spokenNames)
-    const roles = await guessRoles(light, table)
-    const described = [roles.id, roles.score, roles.problem, roles.step, ...(roles.run ?? [])]
+    const others = table.fields.filter((field) => !spoken.includes(field))
+    const roles = guessRoles(await withScoresAsNumbers(others, table))
+    const described = [roles.score, roles.problem, roles.step, ...(roles.run ?? [])]
     const wanted = new Set([...spokenNames, ...described, ...PROMPT_FIELDS])
-    const isCheap = spoken.every(
-      (field) => field.storedBytes <= SKIM_STORED_BYTES && field.decodedBytes <= SKIM_DECODED_BYTES,
-    )
     return {
       format: 'chat',
-      roles,
       loadedFields: fieldNames(table).filter((name) => wanted.has(name)),
-      async index({ skim }) {
-        const [stored, summaries] = await Promise.all([
-          readLightColumns(table, light),
-          table.digests ? digestColumns(table) : skim && isCheap ? skimmed(table, spokenNames, layout) : [],
-        ])
-        return [...summaries.filter(({ name }) => !stored.some((column) => column.name === name)), ...stored]
-      },
-      toEpisode: (record, row) => toEpisode(episodeId(table, row, record[roles.id ?? '']), record, layout, roles),
+      index: async (isWanted) => [
+        ...(table.digests ? digestColumns(table) : await skimmed(table, spoken, layout, SUMMARY_NAMES.some(isWanted))),
+        ...(await storedColumns(table, isWanted, spokenNames)),
+      ],
+      toEpisode: (record, _row, id) => toEpisode(id, record, layout, roles),
     }
   },
 }
@@ -72,13 +65,22 @@ function summarise(record: JsonObject, { prompt, messages }: Layout): JsonObject
   return Array.isArray(list) ? summariseConversation(list) : {}
 }
 
-async function skimmed(table: RowTable, names: string[], layout: Layout): Promise<LightColumn[]> {
+/** In Parquet, a summary costs the download of every conversation. */
+async function skimmed(table: RowTable, spoken: Field[], layout: Layout, isWanted: boolean): Promise<LightColumn[]> {
   const summaries = new ColumnCollector()
-  for await (const record of table.scan(names)) summaries.add(summarise(record, layout))
-  return digestColumns({ digests: summaries.allValues() })
+  const names = spoken.map(({ name }) => name)
+  for await (const record of isWanted ? table.scan(names) : []) summaries.add(summarise(record, layout))
+  const storedBytes = spoken.reduce((sum, field) => sum + field.storedBytes, 0)
+  return SUMMARY_NAMES.map((name) => ({
+    name,
+    kind: 'text',
+    origin: 'digest',
+    storedBytes,
+    values: isWanted ? (summaries.values(name) ?? Array<null>(table.rowCount).fill(null)) : undefined,
+  }))
 }
 
-function toEpisode(id: string, record: JsonObject, layout: Layout, roles: Roles): Episode {
+function toEpisode(id: string, record: JsonObject, layout: Layout, roles: Roles): Omit<Episode, 'id'> {
   const valueOf = (name: string | undefined): unknown => (name === undefined ? undefined : record[name])
   const cell = record[layout.messages]
   const messages = layout.prompt === undefined ? requiredJson(id, layout.messages, cell) : messagesOf(cell, 'assistant')
@@ -89,9 +91,8 @@ function toEpisode(id: string, record: JsonObject, layout: Layout, roles: Roles)
   const images = imagesIn([record.images, record.image])
   const score = valueOf(roles.score)
   const labelled = (label: string, name: string | undefined): string[] =>
-    valueOf(name) == null ? [] : [label + asText(valueOf(name))]
+    (asText(valueOf(name))?.length ?? Infinity) > FACT_CHARACTERS ? [] : [label + asText(valueOf(name))]
   return {
-    id,
     facts: [...labelled('Problem ', roles.problem), ...labelled('', roles.run?.[0]), ...labelled('step ', roles.step)],
     score:
       roles.score === undefined ? undefined : (asNumber(typeof score === 'boolean' ? Number(score) : score) ?? null),

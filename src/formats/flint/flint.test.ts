@@ -5,7 +5,7 @@ import { recognise } from '../registry.ts'
 
 async function load(fields) {
   const table = await tableOf(flintParquet([flintRow('e', fields)]))
-  return loadEpisode(table, await recognise(table), 0)
+  return loadEpisode(table, await recognise(table), 0, 'e')
 }
 
 const partsOf = async (turn) =>

@@ -2,9 +2,9 @@ import { isObject, unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
 import type { Episode } from '../../episode/episode.ts'
 import type { Roles, RowTable } from '../../table/table.ts'
-import { episodeId, fieldNames, type Adapter } from '../adapter.ts'
+import { fieldNames, type Adapter } from '../adapter.ts'
 import { brokenCell, requiredJson } from '../cell-json.ts'
-import { inferColumn, lightFields, readLightColumns } from '../light-columns.ts'
+import { derivedColumn, membersOf, storedColumns, type LightColumn } from '../light-columns.ts'
 import { episodeOfTrace } from './trace.ts'
 
 const PROMPT_FIELDS = ['system_prompt', 'first_user_messages']
@@ -55,37 +55,42 @@ export const flint: Adapter = {
     const loadedFields = ['id', 'run', 'rollout', 'pid', 'final_score', ...PROMPT_FIELDS, 'trace'].filter((name) =>
       names.includes(name),
     )
-    // Settings stay in the table however long they are.
-    const light = new Set(lightFields(table, HEAVY_FIELDS))
-    const indexed = table.fields.filter((field) => light.has(field) || field.name === 'settings')
     return {
       format: 'Flint',
       roles: ROLES,
       featured: FEATURED,
       loadedFields,
-      async index() {
-        const stored = await readLightColumns(table, indexed, ['settings'])
-        const splits = names.includes('held_out') ? undefined : stored.find(({ name }) => name === 'problem_split')
-        return splits
-          ? [
-              ...stored,
-              inferColumn(
-                'held_out',
-                splits.values.map((split) => split === HELD_OUT_SPLIT),
-              ),
-            ]
-          : stored
+      async index(isWanted) {
+        const stored = await storedColumns(table, (name) => name === 'settings' || isWanted(name), HEAVY_FIELDS)
+        const splits = !names.includes('held_out') && stored.find(({ name }) => name === 'problem_split')?.values
+        return [
+          ...stored.flatMap(withSettings),
+          ...(splits
+            ? [
+                derivedColumn(
+                  'held_out',
+                  'boolean',
+                  splits.map((split) => split === HELD_OUT_SPLIT),
+                ),
+              ]
+            : []),
+        ]
       },
-      toEpisode: (record, row) => toEpisode(table, record, row),
+      toEpisode: (record, row, id) => toEpisode(table, record, row, id),
     }
   },
 }
 
-async function toEpisode(table: RowTable, record: JsonObject, row: number): Promise<Episode> {
-  const id = episodeId(table, row, record.id)
+/** Settings stay in the table however long they are. */
+function withSettings(column: LightColumn): LightColumn[] {
+  if (column.name !== 'settings') return [column]
+  return [{ ...column, decodedBytes: undefined }, ...(column.kind === 'text' ? [membersOf(column)] : [])]
+}
+
+async function toEpisode(table: RowTable, record: JsonObject, row: number, id: string): Promise<Omit<Episode, 'id'>> {
   const trace = requiredJson(id, 'trace', record.trace)
   if (!isObject(trace) || !Array.isArray(trace.agents)) throw brokenCell(id, 'trace', 'has no "agents" list')
-  return { id, ...episodeOfTrace(trace, await submissionRecords(table, row, trace), record) }
+  return episodeOfTrace(trace, await submissionRecords(table, row, trace), record)
 }
 
 /** The `submissions` column repeats the trace's and can be half its size, so it is read only to fill a gap. */

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../lib/json.ts'
 import { asObject } from '../../lib/loose.ts'
-import { baseName, folderName, folderOf } from '../../lib/paths.ts'
+import { folderName, folderOf } from '../../lib/paths.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
 import { recordsOf, type Folder } from '../../table/records.ts'
 import type { Gathered, Unpacked } from '../adapter.ts'
@@ -20,17 +20,14 @@ const FILES = [RESULT, TRAJECTORY, OTHER_TRAJECTORY, CONFIG, ...Object.values(TE
 
 /** A job has a result and a config too, so those alone make a trial only if they name one. */
 export async function findTrials(folder: Folder): Promise<Gathered[]> {
-  const holding = (file: string): string[] =>
-    folder
-      .named(baseName(file))
-      .flatMap((path) => (`/${path}`.endsWith(`/${file}`) ? [path.slice(0, -file.length)] : []))
+  const holding = (file: string): string[] => folder.named(file).map((path) => path.slice(0, -file.length))
   const trials = new Set([TRAJECTORY, OTHER_TRAJECTORY, TEXTS.verifier_output].flatMap(holding))
   for (const root of new Set([RESULT, CONFIG].flatMap(holding))) {
     if (!trials.has(root) && (/__\w{7}\/$/.test(root) || (await namesATrial(root, folder)))) trials.add(root)
   }
   return [...trials].map((root) => {
     const members = FILES.map((file) => root + file).filter(folder.has)
-    return { folder: root, path: members[0]!, members, unpack: () => readTrial(root, folder) }
+    return { folder: root, path: members[0]!, members, unpack: (files) => readTrial(root, files) }
   })
 }
 

@@ -42,7 +42,7 @@ export async function unpackInstance(path: string, trajectory: JsonObject, folde
 
 /** Several runs may have tried an instance, so a report has to be in the run's folder, name the run, or be the only one. */
 function findReport(instance: string, runFolder: string, folder: Folder): string | undefined {
-  const reports = folder.named('report.json').filter((path) => folderName(path) === instance)
+  const reports = folder.named(`${instance}/report.json`)
   const inside = reports.filter((path) => path.startsWith(runFolder))
   const named = reports.filter((path) => path.split('/').includes(folderName(runFolder)))
   const attempts = ['.traj.json', '.traj'].flatMap((ending) => folder.named(instance + ending))

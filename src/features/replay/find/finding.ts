@@ -58,6 +58,13 @@ export function useFinding(row: OpenRow, outline: Outline, reading: Reading): Fi
     reading.stepTo(turn < outline.turns.count ? turn : PROMPT, part < 0 ? codePart(part) : undefined)
   }
   const onMatches = useEffectEvent((matches: Matches) => {
+    // The episode has grown under the same search, and the reader stays where they are.
+    if (answer?.to === asked && answer.found) {
+      return setAnswer({
+        to: asked,
+        found: { matches, current: Math.min(answer.found.current, Math.max(0, matches.count - 1)) },
+      })
+    }
     const from = reading.turn ?? PROMPT
     const found = { matches, current: firstMatchFrom(matches, from) % (matches.count || 1) }
     setAnswer({ to: asked, found })
@@ -79,7 +86,7 @@ export function useFinding(row: OpenRow, outline: Outline, reading: Reading): Fi
       isCurrent = false
       row.ask((session) => session.cancelFind()).catch(() => {})
     }
-  }, [row, asked])
+  }, [row, outline, asked])
 
   const isAnswered = answer?.to === asked
   const found = query.text === '' ? undefined : answer?.found

@@ -1,7 +1,8 @@
 import { Star, X } from 'lucide-react'
 import { useEffect, useEffectEvent, useId, useRef, useState, type KeyboardEvent, type ReactNode } from 'react'
-import { useRowLabels } from '../../../browser/labels/row-labels.ts'
+import { useStore } from 'zustand'
 import { mergeNotes } from '../../../analysis/labels/label.ts'
+import { currentSession } from '../../../browser/dataset/current-dataset.ts'
 import { laneAt, PROMPT, type Outline } from '../../../episode/outline.ts'
 import { LinkTo } from '../../../state/link-to.tsx'
 import { Dialog } from '../../../ui/dialog.tsx'
@@ -18,7 +19,7 @@ const SAVE_DELAY_MS = 400
 
 export function LabelEditor({ outline, turn, labelling: { labels, marksOn, edit }, onClose }: Props): ReactNode {
   const marks = marksOn(turn)
-  const own = useRowLabels((state) => state.own)
+  const own = useStore(currentSession().labels.store, (state) => state.own)
   const listId = useId()
   const [tag, setTag] = useState('')
   const [note, setNote] = useState(marks.note)

@@ -1,6 +1,8 @@
 import { useMemo, useState, type ReactNode } from 'react'
+import { useStore } from 'zustand'
+import { currentSession } from '../../../browser/dataset/current-dataset.ts'
 import { useLabelStore } from '../../../browser/labels/label-store.ts'
-import { editRow, isOn, labelsOn, useRowLabels, type TurnName } from '../../../browser/labels/row-labels.ts'
+import { isOn, type TurnName } from '../../../browser/labels/row-labels.ts'
 import { troubleOf, type Trouble } from '../../../lib/user-error.ts'
 import { mergeMarks, NO_MARKS } from '../../../analysis/labels/label.ts'
 import { PROMPT, type Outline } from '../../../episode/outline.ts'
@@ -23,23 +25,24 @@ export function LabellingProvider({
   children: ReactNode
 }): ReactNode {
   const all = useLabelStore((state) => state.labels)
-  const { isReady, byRow } = useRowLabels()
+  const rowLabels = currentSession().labels
+  const { isReady, byRow } = useStore(rowLabels.store)
   const [edited, setEdited] = useState<number>()
   const [trouble, setTrouble] = useState<Trouble>()
   const labelling = useMemo((): Labelling | undefined => {
     if (!isReady || !outline || rowKey === undefined) return undefined
     const { agents, turns, id } = outline
-    const labels = labelsOn(rowKey, all, byRow)
+    const labels = rowLabels.on(rowKey, all, byRow)
     const nameOf = (turn: number): TurnName =>
       turn === PROMPT ? {} : { agent: agents[turns.agent[turn]!]!.name, turn: turns.number[turn] }
     return {
       labels,
       marksOn: (turn) => labels.filter(isOn(nameOf(turn))).reduce(mergeMarks, NO_MARKS),
       edit: (turn, change) =>
-        void editRow(rowKey, id, nameOf(turn), change).catch((error: unknown) => setTrouble(troubleOf(error))),
+        void rowLabels.edit(rowKey, id, nameOf(turn), change).catch((error: unknown) => setTrouble(troubleOf(error))),
       openEditor: setEdited,
     }
-  }, [isReady, outline, rowKey, all, byRow])
+  }, [rowLabels, isReady, outline, rowKey, all, byRow])
 
   const toggleStar = (turn: number): void => {
     const star = !labelling!.marksOn(turn).star

@@ -1,0 +1,206 @@
+import type { Dataset } from '../../dataset/dataset.ts'
+import { isContentId, parseFormerId } from '../../dataset/identity.ts'
+import type { ScanFailure } from '../../dataset/scan/job.ts'
+import { planScan } from '../../dataset/scan/plan.ts'
+import type { FileState, Table } from '../../dataset/state.ts'
+import { rowsWithIdsQuery } from '../../db/ids.ts'
+import { groupBy } from '../../lib/group-by.ts'
+import { UserError } from '../../lib/user-error.ts'
+import { rowKey, splitKey } from '../../table/table.ts'
+import { Scan } from '../scan.ts'
+import { weightOf, type Question } from './evidence.ts'
+import { addsTo, isSamePath, labelKey, NO_MARKS, rowOfLabel, type Candidate, type Label, type Target } from './label.ts'
+
+export interface Attachment {
+  byRow: Map<number, Label[]>
+  /** This dataset's, whether or not their episodes are among those open. */
+  own: Label[]
+  /** Made elsewhere for ids that this dataset has too, as they would be here. */
+  offered: Label[]
+}
+
+interface Row extends Candidate {
+  home: string
+}
+
+/** What reading a row has shown. */
+interface Known {
+  generation: number
+  rowHash?: string
+  evidence?: string
+  holds: Map<string, boolean>
+}
+
+const isLocal = (home: string): boolean => home.startsWith('local:')
+
+/** Tomorrow the same name may stand for other episodes, or these may have another. */
+function isFleeting(home: string): boolean {
+  return isLocal(home) || /^(localhost|127\.0\.0\.1|\[::1\])[:/]/.test(home)
+}
+
+/**
+ * Finds the rows that labels are on. A lasting address and an id are enough. Local files change their name with every
+ * line, so there it is the id and the episode's own text that count.
+ */
+export class Attacher {
+  private readonly dataset: Dataset
+  private readonly known = new Map<number, Known>()
+  private filesAtFirst: FileState[] | undefined
+
+  constructor(dataset: Dataset) {
+    this.dataset = dataset
+  }
+
+  async attach(table: Table, labels: Map<string, Label>): Promise<Attachment> {
+    const { files } = this.dataset.state
+    const homes = new Set(files.map(({ home }) => home))
+    const isUnchanged = files === (this.filesAtFirst ??= files)
+    const rows = await this.rowsWithIds(table, [...new Set([...labels.values()].map(({ episode }) => episode))])
+
+    const placed = [...labels.values()].flatMap((label) => {
+      const mayBeIn = ({ home = '' }: Pick<FileState, 'home'>): boolean =>
+        home === label.dataset || (isLocal(home) && isLocal(label.dataset))
+      const byId = rowOfLabel(label, (rows.get(label.episode) ?? []).filter(mayBeIn))
+      // An id that was made from a file or a record changes with it, and the row may still lie where it did.
+      const row =
+        byId ??
+        (label.rowHash || (isContentId(label.episode) && weightOf(label.evidence) > 0)
+          ? this.rowAtPlace(table, label, mayBeIn)
+          : undefined)
+      if (!row) return []
+      const isAtHome = row.home === label.dataset
+      const isProof = weightOf(label.evidence) > 0
+      if (!isAtHome && !label.rowHash && !isProof && !isContentId(label.episode)) return []
+      const isSure = byId && isAtHome && (!isFleeting(row.home) || (isLocal(row.home) && isUnchanged))
+      return { label, key: row.key, claim: isProof && !isSure && !label.rowHash ? label.evidence : undefined }
+    })
+    await this.examine(
+      table,
+      placed.map(({ label, key, claim }) => [key, { claims: claim ? [claim] : [], wantsHash: Boolean(label.rowHash) }]),
+    )
+    const attached = placed.filter(({ label, key, claim }) => {
+      const known = this.knownOf(key)
+      return label.rowHash ? label.rowHash === known.rowHash : !claim || known.holds.get(claim)
+    })
+
+    const isAttached = new Set(attached.map(({ label }) => label))
+    const offered = [...labels.values()].flatMap((label) => {
+      const row =
+        homes.has(label.dataset) || isAttached.has(label) ? undefined : rowOfLabel(label, rows.get(label.episode) ?? [])
+      const copy = row && { ...label, dataset: row.home, evidence: undefined }
+      return copy && addsTo(labels.get(labelKey(copy)) ?? NO_MARKS, copy) ? copy : []
+    })
+    const isAnothers = new Set(placed.flatMap(({ label, claim }) => (claim && !isAttached.has(label) ? label : [])))
+    return {
+      byRow: new Map(
+        [...groupBy(attached, ({ key }) => key)].map(([key, some]) => [key, some.map(({ label }) => label)]),
+      ),
+      own: [...labels.values()].filter(
+        (label) => isAttached.has(label) || (homes.has(label.dataset) && !isAnothers.has(label)),
+      ),
+      offered,
+    }
+  }
+
+  /** Labels that would be safer with the evidence that their rows now give. */
+  async withBetterEvidence(table: Table, byRow: Attachment['byRow']): Promise<Label[]> {
+    const needy = [...byRow].flatMap(([key, labels]) =>
+      labels.flatMap((label) => (isFleeting(label.dataset) && !label.rowHash ? { key, label } : [])),
+    )
+    const lacking = needy.filter(({ label }) => weightOf(label.evidence) <= 0)
+    await this.examine(
+      table,
+      lacking.map(({ key }) => [key, { claims: [], wantsHash: false }]),
+      true,
+    )
+    return needy.flatMap(({ key, label }) => {
+      const { evidence } = this.knownOf(key)
+      return weightOf(evidence) > weightOf(label.evidence) ? { ...label, evidence } : []
+    })
+  }
+
+  /** What a new label on this row is filed under. `isTaken` tells of a target that another episode's label has. */
+  async targetOf(table: Table, key: number, id: string, isTaken: (target: Target) => boolean): Promise<Target> {
+    const rows = (await this.rowsWithIds(table, [id])).get(id) ?? []
+    const own = rows.find((row) => row.key === key)
+    if (!own) throw new UserError('This episode is no longer in its file.', 'Pick one from the table.')
+    const { home, path, row } = own
+    const target = {
+      dataset: home,
+      episode: id,
+      place: { path, row },
+      isRepeat: rows.filter((one) => one.home === home).length > 1 || undefined,
+    }
+    const isByPlace = parseFormerId(id)?.tag === this.dataset.state.files[splitKey(key).file]!.shard!.tag
+    if (!isByPlace && !isTaken(target)) return target
+    const [failure] = await this.examine(table, [[key, { claims: [], wantsHash: true }]])
+    if (failure) throw new UserError('This row has no id, and has to be read to be labelled.', failure.reason)
+    return { ...target, rowHash: this.knownOf(key).rowHash }
+  }
+
+  private async rowsWithIds({ name }: Table, ids: string[]): Promise<Map<string, (Row & { id: string })[]>> {
+    const found = (ids.length > 0 ? await this.dataset.host.engine.rows(rowsWithIdsQuery(name, ids)) : []) as [
+      number,
+      string,
+    ][]
+    return groupBy(
+      found.flatMap(([key, id]) =>
+        this.dataset.state.files[splitKey(key).file]?.shard ? { ...this.rowOf(key), id } : [],
+      ),
+      ({ id }) => id,
+    )
+  }
+
+  private rowOf(key: number): Row {
+    const { file, row } = splitKey(key)
+    const { path, home } = this.dataset.state.files[file]!
+    return { key, row, path, home: home! }
+  }
+
+  /** In the file that has its version 1 id's tag, or else its path. */
+  private rowAtPlace(
+    { shards }: Table,
+    { place, episode }: Label,
+    mayBeIn: (file: FileState) => boolean,
+  ): Row | undefined {
+    const { files } = this.dataset.state
+    const former = parseFormerId(episode)
+    const row = former?.row ?? place?.row ?? Infinity
+    const possible = shards.filter(({ file, rowCount }) => row < rowCount && mayBeIn(files[file]!))
+    const atPath = possible.filter(({ file }) => place && isSamePath(files[file]!.path, place.path))
+    const shard = [...atPath, ...possible].find(({ tag }) => tag === former?.tag) ?? atPath[0]
+    return shard && this.rowOf(rowKey(shard.file, row))
+  }
+
+  private knownOf(key: number): Known {
+    const generation = this.dataset.state.files[splitKey(key).file]?.shard?.generation ?? -1
+    if (this.known.get(key)?.generation !== generation) this.known.set(key, { generation, holds: new Map() })
+    return this.known.get(key)!
+  }
+
+  /** Reads the rows for which a question is still open. */
+  private async examine({ shards }: Table, asked: [number, Question][], wantsEvidence = false): Promise<ScanFailure[]> {
+    const questions = new Map<number, Question & { known: Known }>()
+    for (const [key, own] of groupBy(asked, ([one]) => one)) {
+      const known = this.knownOf(key)
+      const claims = own.flatMap(([, question]) => question.claims).filter((claim) => !known.holds.has(claim))
+      const wantsHash = known.rowHash === undefined && own.some(([, question]) => question.wantsHash)
+      if (claims.length > 0 || wantsHash || (wantsEvidence && known.evidence === undefined))
+        questions.set(key, { claims, wantsHash, known })
+    }
+    if (questions.size === 0) return []
+    const { failures } = await new Scan(this.dataset).run(
+      planScan(shards, questions.keys()),
+      { kind: 'evidence', questions },
+      ({ keys, results }) => {
+        for (const [index, { evidence, holds, rowHash }] of results.entries()) {
+          const { claims, known } = questions.get(keys[index]!)!
+          Object.assign(known, { evidence, rowHash: rowHash ?? known.rowHash })
+          known.holds.set(evidence, true)
+          claims.forEach((claim, position) => known.holds.set(claim, holds[position]!))
+        }
+      },
+    )
+    return failures
+  }
+}

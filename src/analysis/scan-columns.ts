@@ -1,0 +1,199 @@
+import type { Dataset } from '../dataset/dataset.ts'
+import type { RowChange } from '../dataset/loader.ts'
+import type { ColumnProvider, Values } from '../dataset/providers.ts'
+import type { Piece } from '../dataset/scan/job.ts'
+import { planScan, type ScanPlan } from '../dataset/scan/plan.ts'
+import type { ShardFacts, Table } from '../dataset/state.ts'
+import { groupBy } from '../lib/group-by.ts'
+import { rowKey, splitKey, type Column } from '../table/table.ts'
+import { Scan, type ScanState } from './scan.ts'
+import type { PieceOf, Task } from './tasks.ts'
+
+type ResultOf<T extends Task> = PieceOf<T>['results'][number]
+
+/** How a task's results become columns. */
+export type Layout<T extends Task> = (
+  table: Table,
+  results: Iterable<ResultOf<T>>,
+) => (Column & { cellOf(result: ResultOf<T>): unknown })[]
+
+/** A piece, with the files that it was read from. */
+interface Held<T extends Task> {
+  piece: PieceOf<T>
+  shards: Pick<ShardFacts, 'file' | 'generation' | 'contentKey'>[]
+}
+
+const SAVE_INTERVAL_MS = 2000
+
+/** What one task has found so far in a dataset, as columns. It is cached by file, so no episode is read for it twice. */
+export class ScanColumns<T extends Task> implements ColumnProvider {
+  readonly task: T
+  readonly scan: Scan
+  readonly byKey = new Map<number, ResultOf<T>>()
+  /** Episodes that were tried, and could not be read. */
+  readonly failed = new Set<number>()
+  /** It has covered every episode, and so is kept up with new ones. */
+  isWhole = false
+  /** Its columns are in the table, even if they are empty. */
+  isProvided = false
+  /** Changes with its results. */
+  version = 0
+  private readonly dataset: Dataset
+  private readonly layout: Layout<T>
+  private held: Held<T>[] = []
+  private laidOut: ReturnType<Layout<T>> = []
+  private readonly unpublished = new Set<number>()
+  private readonly lookedUp = new Set<string>()
+  private restoring = Promise.resolve()
+
+  constructor(dataset: Dataset, task: T, layout: Layout<T>) {
+    this.dataset = dataset
+    this.task = task
+    this.layout = layout
+    this.scan = new Scan(dataset)
+  }
+
+  get pieces(): PieceOf<T>[] {
+    return this.held.map(({ piece }) => piece)
+  }
+
+  /** Whether the table has this episode's values. */
+  covers(key: number): boolean {
+    return this.isProvided && this.byKey.has(key) && !this.unpublished.has(key)
+  }
+
+  /** Puts its columns into the table, with all that has been found. */
+  publish(): Promise<void> {
+    this.isProvided = true
+    this.isWhole ||=
+      this.byKey.size > 0 && this.byKey.size + this.failed.size >= (this.dataset.state.tables[0]?.rowCount ?? Infinity)
+    return this.dataset.provide(this)
+  }
+
+  /** Takes in what earlier visits found. */
+  restore(): Promise<void> {
+    const read = async (): Promise<void> => {
+      const { scanCache } = this.dataset.host
+      const stored = (await scanCache?.keys()) ?? new Set()
+      const shards = new Map(this.shards.map((shard) => [shard.contentKey, shard]))
+      for (const key of stored.size > 0 ? [...shards.keys()].map((contentKey) => this.cacheKey(contentKey)) : []) {
+        if (!stored.has(key) || this.lookedUp.has(key)) continue
+        this.lookedUp.add(key)
+        for (const { piece, shards: then } of ((await scanCache!.get(key)) as { held?: Held<T>[] })?.held ?? []) {
+          const now = new Map(then.map(({ file, contentKey }) => [file, shards.get(contentKey)!]))
+          if ([...now.values()].some((shard) => !shard)) continue
+          const keys = piece.keys.map(splitKey).map(({ file, row }) => rowKey(now.get(file)!.file, row))
+          if (!keys.some((one) => this.byKey.has(one)))
+            this.add({ piece: { ...piece, keys }, shards: [...now.values()] })
+        }
+      }
+    }
+    return (this.restoring = this.restoring.then(read))
+  }
+
+  plan(keys: Iterable<number>): ScanPlan {
+    return planScan(
+      this.shards,
+      [...keys].filter((key) => !this.byKey.has(key)),
+    )
+  }
+
+  /** Reads those of `keys` that have no result yet. A scan of one's own is neither shown nor cached. */
+  async complete(keys: number[], onGrowth: () => void = () => {}, scan = this.scan): Promise<ScanState> {
+    if (scan === this.scan) await this.restore()
+    const planned = new Map(this.shards.map((shard) => [shard.file, shard]))
+    const unsaved = new Set<number>()
+    const saver = scan === this.scan ? setInterval(() => void this.save(unsaved), SAVE_INTERVAL_MS) : undefined
+    try {
+      const state = await scan.run(this.plan(keys), this.task, (piece) => {
+        const shards = [...new Set(piece.keys.map((key) => splitKey(key).file))].map((file) => planned.get(file)!)
+        // A file may have been replaced meanwhile, or another scan may have come first.
+        if (shards.length === 0 || !this.isCurrent(shards) || piece.keys.some((key) => this.byKey.has(key))) return
+        this.add({ piece, shards })
+        unsaved.add(shards[0]!.file)
+        onGrowth()
+      })
+      const isCurrent = (key: number): boolean =>
+        this.isCurrent([planned.get(splitKey(key).file) ?? { file: -1, generation: -1 }])
+      if (state.phase === 'done' && state.failures.length > 0)
+        for (const key of keys) if (!this.byKey.has(key) && isCurrent(key)) this.failed.add(key)
+      return state
+    } finally {
+      clearInterval(saver)
+      if (saver) await this.save(unsaved)
+    }
+  }
+
+  /** Forgets the results of files that have been replaced or deleted. */
+  prune(shards: ShardFacts[]): void {
+    const generations = new Map(shards.map(({ file, generation }) => [file, generation]))
+    const isStale = (held: Held<T>): boolean =>
+      held.shards.some(({ file, generation }) => generations.get(file) !== generation)
+    const stale = this.held.filter(isStale)
+    this.failed.clear()
+    if (stale.length === 0) return
+    for (const key of stale.flatMap(({ piece }) => piece.keys)) this.byKey.delete(key)
+    this.held = this.held.filter((held) => !isStale(held))
+    this.version++
+  }
+
+  columns(table: Table): Column[] {
+    this.laidOut = this.layout(table, { [Symbol.iterator]: () => this.byKey.values() })
+    return this.laidOut.map(({ cellOf: _cellOf, ...column }) => column)
+  }
+
+  async fill(table: Table, change: RowChange): Promise<Values> {
+    if (change === 'all') this.prune(table.shards)
+    const keys = [...(change === 'all' ? this.byKey.keys() : this.unpublished)].filter((key) => this.byKey.has(key))
+    this.unpublished.clear()
+    return { keys, values: this.laidOut.map(({ cellOf }) => keys.map((key) => cellOf(this.byKey.get(key)!))) }
+  }
+
+  private get shards(): ShardFacts[] {
+    return this.dataset.state.tables[0]?.shards ?? []
+  }
+
+  private isCurrent(shards: Pick<ShardFacts, 'file' | 'generation'>[]): boolean {
+    return shards.every(({ file, generation }) => this.dataset.state.files[file]?.shard?.generation === generation)
+  }
+
+  private add({ piece, shards }: Held<T>): void {
+    this.held.push({
+      piece,
+      shards: shards.map(({ file, generation, contentKey }) => ({ file, generation, contentKey })),
+    })
+    piece.keys.forEach((key, index) => {
+      this.byKey.set(key, piece.results[index]!)
+      this.unpublished.add(key)
+      this.failed.delete(key)
+    })
+    this.version++
+  }
+
+  /** A piece is filed under the first of its files. */
+  private async save(files: Set<number>): Promise<void> {
+    const changed = groupBy(
+      this.held.filter(({ shards }) => files.has(shards[0]!.file)),
+      ({ shards }) => this.cacheKey(shards[0]!.contentKey),
+    )
+    files.clear()
+    for (const key of changed.keys()) this.lookedUp.add(key)
+    await this.dataset.host.scanCache?.put(
+      new Map(
+        [...changed].map(([key, held]) => [
+          key,
+          { held, bytes: held.reduce((sum, { piece }) => sum + bytesOf(piece), 0) },
+        ]),
+      ),
+    )
+  }
+
+  private cacheKey(contentKey: string): string {
+    return `${JSON.stringify(this.task)} ${contentKey}`
+  }
+}
+
+function bytesOf({ keys, results, extra }: Piece<unknown, unknown>): number {
+  const parts = Object.values(extra ?? {}) as Uint8Array[]
+  return parts.reduce((sum, { length }) => sum + length, 8 * keys.length + JSON.stringify(results).length)
+}

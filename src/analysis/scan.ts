@@ -1,0 +1,138 @@
+import { createStore } from 'zustand/vanilla'
+import type { Dataset } from '../dataset/dataset.ts'
+import type { Scanner } from '../dataset/host.ts'
+import type { ScanFailure } from '../dataset/scan/job.ts'
+import type { Job, ScanPlan } from '../dataset/scan/plan.ts'
+import { Budget } from '../lib/budget.ts'
+import { sentencesOf, troubleOf } from '../lib/user-error.ts'
+import type { PieceOf, Task } from './tasks.ts'
+
+export interface ScanState {
+  phase: 'idle' | 'running' | 'paused' | 'cancelled' | 'done'
+  episodes: number
+  done: number
+  /** Of the work, by size. */
+  share: number
+  secondsLeft?: number
+  failures: ScanFailure[]
+}
+
+/** Jobs run side by side only while they hold no more than this together. */
+const HELD_BYTES = 210_000_000
+/** WebAssembly memory never shrinks, so a scanner that held this much is replaced. */
+const SPENT_SCANNER_BYTES = 32_000_000
+const CANCELLED = Symbol('cancelled')
+const IDLE: ScanState = { phase: 'idle', episodes: 0, done: 0, share: 0, failures: [] }
+
+/** Streams a dataset's episodes through its host's scanners, one plan at a time. */
+export class Scan {
+  readonly store = createStore<ScanState>(() => IDLE)
+  private readonly dataset: Dataset
+  private cancellation = new AbortController()
+  private pause: { over: Promise<void>; end(): void; since: number } | undefined
+  /** Moved on by each pause. */
+  private beganAt = 0
+
+  constructor(dataset: Dataset) {
+    this.dataset = dataset
+  }
+
+  /** `onPiece` may hold the scan back by not resolving. With `inOrder`, pieces come in the dataset's order. */
+  async run<T extends Task>(
+    plan: ScanPlan,
+    task: T,
+    onPiece: (piece: PieceOf<T>) => unknown,
+    inOrder = false,
+  ): Promise<ScanState> {
+    this.cancel()
+    const cancellation = (this.cancellation = new AbortController())
+    const { signal } = cancellation
+    const {
+      host,
+      state: { files },
+    } = this.dataset
+    const cancel = (): void => this.cancel()
+    this.dataset.signal.addEventListener('abort', cancel)
+    const queue = this.dataset.signal.aborted ? [] : [...plan.jobs]
+    this.beganAt = performance.now()
+    let state: ScanState = { ...IDLE, phase: 'running', episodes: plan.episodes }
+    this.store.setState(state, true)
+
+    const advance = (job: Job, count: number, failures: ScanFailure[]): void => {
+      const share = state.share + (job.decodedBytes * count) / job.episodes / (plan.decodedBytes || 1)
+      const seconds = (performance.now() - this.beganAt) / 1000
+      state = {
+        ...this.store.getState(),
+        done: state.done + count,
+        share,
+        secondsLeft: seconds > 1 ? Math.max(0, (seconds * (1 - share)) / share) : undefined,
+        failures: failures.length > 0 ? [...state.failures, ...failures] : state.failures,
+      }
+      if (!signal.aborted) this.store.setState(state)
+    }
+
+    const budget = new Budget(HELD_BYTES)
+    const work = async (): Promise<void> => {
+      let scanner: Scanner | undefined
+      const endScanner = (): undefined => void (scanner = void scanner?.end())
+      signal.addEventListener('abort', endScanner)
+      for (let job = queue.shift(); job && !signal.aborted; job = queue.shift()) {
+        const giveBack = await budget.take(job.heldBytes)
+        await this.pause?.over
+        if (signal.aborted) return giveBack()
+        const parts = job.parts.map((part) => ({ ...part, path: files[part.file]!.path }))
+        let left = job.episodes
+        try {
+          for await (const piece of (scanner ??= host.newScanner()).pieces(parts, task)) {
+            try {
+              await onPiece(piece as PieceOf<T>)
+            } catch (error) {
+              cancellation.abort(error)
+            }
+            const count = piece.failures.reduce((sum, failure) => sum + failure.count, piece.keys.length)
+            left -= count
+            advance(job, count, piece.failures)
+            await this.pause?.over
+            if (signal.aborted) break
+          }
+        } catch (error) {
+          endScanner()
+          const { path } = parts[0]!
+          if (!signal.aborted)
+            advance(job, left, [{ name: path, path, count: left, reason: sentencesOf(troubleOf(error)) }])
+        } finally {
+          if (job.heldBytes > SPENT_SCANNER_BYTES) endScanner()
+          giveBack()
+        }
+      }
+      endScanner()
+    }
+    await Promise.all(Array.from({ length: inOrder ? 1 : host.mostScanners }, work))
+    this.dataset.signal.removeEventListener('abort', cancel)
+    state = { ...state, phase: signal.aborted ? 'cancelled' : 'done' }
+    if (this.cancellation.signal === signal) this.store.setState(state)
+    // What `onPiece` threw.
+    if (signal.aborted && signal.reason !== CANCELLED) throw signal.reason
+    return state
+  }
+
+  togglePause(): void {
+    if (this.pause) {
+      this.beganAt += performance.now() - this.pause.since
+      this.pause = void this.pause.end()
+    } else {
+      const pause = { over: Promise.resolve(), end: () => {}, since: performance.now() }
+      this.pause = Object.assign(pause, { over: new Promise<void>((resolve) => (pause.end = resolve)) })
+    }
+    this.store.setState({ phase: this.pause ? 'paused' : 'running' })
+  }
+
+  cancel(): void {
+    this.cancellation.abort(CANCELLED)
+    this.pause = void this.pause?.end()
+  }
+}
+
+export function isUnderWay({ phase }: ScanState): boolean {
+  return phase === 'running' || phase === 'paused'
+}

@@ -1,0 +1,139 @@
+import { createStore } from 'zustand/vanilla'
+import type { Dataset } from '../dataset/dataset.ts'
+import type { Table } from '../dataset/state.ts'
+import { numbersOf } from '../db/engine.ts'
+import { orderQuery } from '../db/rows.ts'
+import { queryOfColumn, searchColumnName, type FindQuery } from '../episode/find.ts'
+import type { Selection } from '../table/filter.ts'
+import { rowKey } from '../table/table.ts'
+import { measureLayout, measureNames } from './measure-columns.ts'
+import { ScanColumns } from './scan-columns.ts'
+import { Scan } from './scan.ts'
+
+export type MeasureColumns = ScanColumns<{ kind: 'measures' }>
+export type SearchColumn = ScanColumns<{ kind: 'search'; query: FindQuery }>
+export type TraceColumns = MeasureColumns | SearchColumn
+
+/** Episodes that a question is about, and for which a column that it uses has no value yet. */
+export interface Gap {
+  name: string
+  columns: TraceColumns
+  unread: number[]
+  /** Those that were tried and could not be read. */
+  failed: number
+  /** All that the question is about. */
+  keys: number[]
+}
+
+/** Where a dataset is refreshed by hand, no more than this is scanned unasked. */
+const UNASKED_BYTES = 20_000_000
+
+/** The columns that come from reading a dataset's traces: the measures, and one for each search. */
+export class Traces {
+  readonly dataset: Dataset
+  readonly measures: MeasureColumns
+  /** `isCatchingUp`: new episodes are being read for the columns that had covered all the others. */
+  readonly store = createStore(() => ({ revision: 0, isCatchingUp: false }))
+  private readonly searches = new Map<string, SearchColumn>()
+  private isBehind = false
+
+  constructor(dataset: Dataset) {
+    this.dataset = dataset
+    this.measures = new ScanColumns(dataset, { kind: 'measures' }, measureLayout)
+    dataset.store.subscribe((state, before) => {
+      if (state.files === before.files || !state.tables[0]) return
+      this.isBehind = true
+      if (!this.store.getState().isCatchingUp) void this.catchUp()
+    })
+  }
+
+  searchOf({ text, field, isRegex, matchesCase }: FindQuery): SearchColumn {
+    const query = { text, field, isRegex, matchesCase }
+    const name = searchColumnName(query)
+    if (!this.searches.has(name)) {
+      const column = { name, kind: 'boolean', added: 'prominent', cellOf: (found: unknown) => found !== null } as const
+      this.searches.set(name, new ScanColumns(this.dataset, { kind: 'search', query }, () => [column]))
+    }
+    return this.searches.get(name)!
+  }
+
+  /** What gives the column of this name, unless the data has one itself. */
+  sourceOf(name: string): TraceColumns | undefined {
+    const [table] = this.dataset.state.tables
+    if (table?.format === undefined) return undefined
+    if ([...measureNames(table).values()].includes(name)) return this.measures
+    const query = queryOfColumn(name)
+    const isOwn = table.columns.some((column) => column.name === name && column.added !== 'prominent')
+    return query && !isOwn && searchColumnName(query) === name ? this.searchOf(query) : undefined
+  }
+
+  /** Puts these columns into the table with what is known of them, so that a filter on one is never passed over. */
+  async register(names: string[]): Promise<void> {
+    for (const columns of new Set(names.map((name) => this.sourceOf(name)))) {
+      if (!columns || columns.isProvided) continue
+      await columns.restore()
+      await columns.publish()
+      this.changed()
+    }
+  }
+
+  /** What is missing of these columns, among the episodes that the selection's other filters leave. */
+  async gapsOf(table: Table, names: string[], { filters, text }: Selection): Promise<Gap[]> {
+    const used = new Map(
+      names.toReversed().flatMap((name) => {
+        const columns = this.sourceOf(name)
+        return columns ? [[columns, name] as const] : []
+      }),
+    )
+    if (used.size === 0) return []
+    const others = { filters: filters.filter(({ column }) => !this.sourceOf(column)), text }
+    const keys = [...(await numbersOf(this.dataset.host.engine, orderQuery(table, others, undefined)))]
+    return [...used].flatMap(([columns, name]) => {
+      const missing = keys.filter((key) => !columns.covers(key))
+      const unread = missing.filter((key) => !columns.failed.has(key))
+      return missing.length > 0 ? { name, columns, unread, failed: missing.length - unread.length, keys } : []
+    })
+  }
+
+  /** Scans for these episodes, and puts what it finds into the table. */
+  async read(columns: TraceColumns, keys: number[], addsColumns = true): Promise<void> {
+    await columns.complete(keys, () => this.changed())
+    if (columns.isProvided || (addsColumns && columns.byKey.size > 0)) await columns.publish()
+    this.changed()
+  }
+
+  /** The measures that an earlier visit scanned for come back by themselves. */
+  async restoreMeasures(): Promise<void> {
+    await this.measures.restore()
+    if (this.measures.byKey.size > 0) await this.measures.publish()
+    this.changed()
+  }
+
+  private changed(): void {
+    this.store.setState(({ revision }) => ({ revision: revision + 1 }))
+  }
+
+  private async catchUp(): Promise<void> {
+    const all = (): TraceColumns[] => [this.measures, ...this.searches.values()]
+    for (const columns of all())
+      if (!columns.isProvided && columns.byKey.size > 0) columns.prune(this.dataset.state.tables[0]!.shards)
+    if (!all().some(({ isWhole }) => isWhole)) return
+    this.store.setState({ isCatchingUp: true })
+    while (this.isBehind && !this.dataset.signal.aborted) {
+      this.isBehind = false
+      for (const columns of all().filter(({ isWhole }) => isWhole)) {
+        const keys: number[] = []
+        for (const { file, rowCount } of this.dataset.state.tables[0]?.shards ?? []) {
+          for (let key = rowKey(file, 0); key < rowKey(file, rowCount); key++)
+            if (!columns.byKey.has(key) && !columns.failed.has(key)) keys.push(key)
+        }
+        if (keys.length === 0 || (!this.dataset.state.following && columns.plan(keys).storedBytes > UNASKED_BYTES))
+          continue
+        await columns.complete(keys, undefined, new Scan(this.dataset))
+        await columns.publish()
+      }
+      this.changed()
+    }
+    this.store.setState({ isCatchingUp: false })
+  }
+}

@@ -1,0 +1,108 @@
+import type { Task } from '../../analysis/tasks.ts'
+import type { CatalogueCalls, Host, Scanner } from '../../dataset/host.ts'
+import type { Update } from '../../dataset/publisher.ts'
+import type { NamedPart } from '../../dataset/scan/job.ts'
+import { transfer, type Remote } from '../../lib/rpc.ts'
+import { WorkerClient } from '../../lib/worker-client.ts'
+import type { FilledColumn } from '../../table/table.ts'
+import { storeOf } from '../cache.ts'
+import { engine } from '../engine/instance.ts'
+import { withFileWorker } from '../files/files.ts'
+import type { ScanApi } from '../scan/scan.worker.ts'
+import type { DatasetApi, DatasetRequest } from './dataset.worker.ts'
+
+/** Each may hold a whole episode of 100 MB, and its text several times over. */
+const MOST_SCANNERS = 2
+/** A run that grows is scanned every second, which is too often to start a worker. */
+const SPARE = { mostEpisodes: 1000, ms: 5000 }
+
+/** In the page, whatever takes time is done by a worker. */
+export class BrowserHost implements Host {
+  readonly engine = engine
+  readonly mostScanners = Math.min(MOST_SCANNERS, navigator.hardwareConcurrency)
+  readonly scanCache = storeOf<object>(import.meta.url)
+  readonly worker: WorkerClient<DatasetApi>
+  private onUpdate!: (update: Update) => void
+  private spare: { worker: WorkerClient<ScanApi>; timer: ReturnType<typeof setTimeout> } | undefined
+  private isFollowing = false
+  private jobs = 0
+
+  constructor(request: DatasetRequest) {
+    const worker = new Worker(new URL('./dataset.worker.ts', import.meta.url), { type: 'module' })
+    this.worker = new WorkerClient(worker, 'reads the dataset', (update: Update) => {
+      this.isFollowing ||= update.facts?.following !== undefined
+      this.onUpdate(update)
+    })
+    // The calls that follow report a failure.
+    this.worker.call((api) => api.start(request)).catch(() => {})
+  }
+
+  connect(onUpdate: (update: Update) => void): CatalogueCalls {
+    this.onUpdate = onUpdate
+    const call = <T>(use: (calls: Remote<CatalogueCalls>) => Promise<T>): Promise<T> =>
+      this.worker.call((api) => use(api.catalogue as unknown as Remote<CatalogueCalls>))
+    return {
+      refresh: () => call((calls) => calls.refresh()),
+      resume: () => call((calls) => calls.resume()),
+      cancel: () => call((calls) => calls.cancel()),
+      want: (names) => call((calls) => calls.want(names)),
+      follow: (isOn) => call((calls) => calls.follow(isOn)),
+      directFiles: (files) => call((calls) => calls.directFiles(files)),
+    }
+  }
+
+  /** Names one reader's dealings with the dataset's worker. */
+  newJob(): number {
+    return ++this.jobs
+  }
+
+  endJob(job: number): void {
+    this.worker.call((api) => api.endJob(job)).catch(() => {})
+  }
+
+  parquetOf(columns: FilledColumn[]): Promise<Uint8Array> {
+    return withFileWorker((api) => api.parquetOfColumns(columns))
+  }
+
+  newScanner(): Scanner {
+    const { spare } = this
+    this.spare = void clearTimeout(spare?.timer)
+    const worker =
+      spare?.worker ??
+      new WorkerClient<ScanApi>(
+        new Worker(new URL('../scan/scan.worker.ts', import.meta.url), { type: 'module' }),
+        'scans episodes',
+      )
+    let episodes = 0
+    return {
+      pieces: (parts, task) => {
+        episodes += parts.reduce((sum, { rows }) => sum + rows.length, 0)
+        return this.piecesFrom(worker, parts, task as Task)
+      },
+      end: () => {
+        if (this.spare || !this.isFollowing || !worker.isIdle || episodes > SPARE.mostEpisodes) return worker.end()
+        this.spare = { worker, timer: setTimeout(() => (this.spare = void worker.end()), SPARE.ms) }
+      },
+    }
+  }
+
+  close(): void {
+    this.worker.end()
+  }
+
+  private async *piecesFrom(
+    scanner: WorkerClient<ScanApi>,
+    parts: NamedPart[],
+    task: Task,
+  ): ReturnType<Scanner['pieces']> {
+    const [job, { port1, port2 }] = [this.newJob(), new MessageChannel()]
+    const next = (): ReturnType<ScanApi['next']> => scanner.call((api) => api.next())
+    try {
+      await this.worker.call((api) => api.serveRows(job, parts, transfer(port1, [port1])))
+      await scanner.call((api) => api.begin(parts, task, transfer(port2, [port2])))
+      for (let piece = await next(); piece; piece = await next()) yield piece
+    } finally {
+      this.endJob(job)
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { createStore } from 'zustand/vanilla'
+import { isLabelColumn } from '../../analysis/labels/label-columns.ts'
+import { Traces, type SearchColumn } from '../../analysis/traces.ts'
+import { Dataset, refusalOf } from '../../dataset/dataset.ts'
+import type { Deferred } from '../../dataset/schema.ts'
+import { patternOf, type FindQuery } from '../../episode/find.ts'
+import { troubleOf, type Trouble } from '../../lib/user-error.ts'
+import { splitKey, type RoleChoices } from '../../table/table.ts'
+import { SqlSession } from '../console/sql-session.ts'
+import { RowLabels } from '../labels/row-labels.ts'
+import type { DatasetRequest } from './dataset.worker.ts'
+import { BrowserHost } from './host.ts'
+
+export interface SearchState {
+  /** The latest search, and the episodes that it is over. */
+  latest?: {
+    column: SearchColumn
+    keys: number[]
+    /** They were all that there were, so those that came since count too. */
+    isOverAll: boolean
+    /** Set if they are a random sample of this many. */
+    sampledFrom?: number
+  }
+  trouble?: Trouble
+}
+
+/** A link gets this much read for a large column unasked. */
+const UNASKED_BYTES = 30_000_000
+
+/** Owns all that the page holds for one dataset, and ends it together. */
+export class Session {
+  readonly host: BrowserHost
+  readonly dataset: Dataset
+  readonly traces: Traces
+  readonly labels: RowLabels
+  readonly sql: SqlSession
+  readonly search = createStore<SearchState>(() => ({}))
+  /** Whether its files can be listed again. Those chosen in a dialog are given once. */
+  readonly canRefresh: boolean
+
+  constructor(request: DatasetRequest, roles: RoleChoices) {
+    this.host = new BrowserHost(request)
+    this.dataset = new Dataset(this.host, roles)
+    this.traces = new Traces(this.dataset)
+    this.labels = new RowLabels(this.dataset)
+    this.sql = new SqlSession(this)
+    this.canRefresh = !('local' in request)
+    void this.dataset.refresh()
+    this.follow(true)
+    const unsubscribe = this.dataset.store.subscribe(({ phase, tables: [table] }) => {
+      if (phase !== 'settled' || table?.format === undefined) return
+      unsubscribe()
+      void this.traces.restoreMeasures()
+    })
+  }
+
+  follow(isOn: boolean): void {
+    // A worker that fails is reported by the reading.
+    this.dataset.catalogue.follow(isOn).catch(() => {})
+  }
+
+  cancel(): void {
+    this.dataset.catalogue.cancel().catch(() => {})
+  }
+
+  prefetch(key: number): void {
+    const { file, row } = splitKey(key)
+    // If it fails, the click that needs the row will say why.
+    this.host.worker.call((api) => api.prefetch(file, row)).catch(() => {})
+  }
+
+  /** Whether a column of this name comes on request. */
+  offers(name: string): boolean {
+    return Boolean(this.traces.sourceOf(name)) || isLabelColumn(name) || this.dataset.deferredAmong([name]).length > 0
+  }
+
+  isCheap(column: Deferred): boolean {
+    return (
+      !refusalOf(column) &&
+      (!this.canRefresh || this.dataset.state.origin !== undefined || column.unreadBytes <= UNASKED_BYTES)
+    )
+  }
+
+  /** Gives the table the columns of these names that it has only on request. No scan begins, and a costly read only `atAnyCost`. */
+  async bringIn(names: string[], atAnyCost = false): Promise<void> {
+    const { dataset, traces, labels } = this
+    const affordable = names.filter(
+      (name) => atAnyCost || dataset.deferredAmong([name]).every((column) => this.isCheap(column)),
+    )
+    await Promise.all([traces.register(names), labels.register(names), dataset.want(affordable)])
+  }
+
+  /** A sample's results become no column of their own accord: a chart of it would pass for one of all the episodes. */
+  async runSearch(query: FindQuery, keys: number[], sampledFrom?: number): Promise<void> {
+    try {
+      patternOf(query)
+      const column = this.traces.searchOf(query)
+      await column.restore()
+      const isOverAll = keys.length === this.dataset.state.tables[0]!.rowCount
+      this.search.setState({ latest: { column, keys, isOverAll, sampledFrom }, trouble: undefined })
+      await this.traces.read(column, keys, sampledFrom === undefined)
+    } catch (error) {
+      this.search.setState({ trouble: troubleOf(error) })
+    }
+  }
+
+  close(): void {
+    this.dataset.dispose()
+    this.sql.cancel()
+  }
+}

@@ -1,0 +1,128 @@
+import { measureNames } from '../analysis/measure-columns.ts'
+import { Scan } from '../analysis/scan.ts'
+import { skippedOf } from '../analysis/summary.ts'
+import { Traces } from '../analysis/traces.ts'
+import { Dataset } from '../dataset/dataset.ts'
+import { describeRepeats } from '../dataset/identity.ts'
+import type { Table } from '../dataset/state.ts'
+import { columnNamed } from '../db/where.ts'
+import { patternOf } from '../episode/find.ts'
+import { holdsNoData } from '../io/listing.ts'
+import { formatBytes, formatCount, plural } from '../lib/format.ts'
+import { sentencesOf, UserError, type Trouble } from '../lib/user-error.ts'
+import { describeFilter, filterFault, type Selection } from '../table/filter.ts'
+import { nodeHost, startInNode } from './host.ts'
+import { siteDuckDb } from './site.ts'
+import { listSources, type SourceOptions } from './sources.ts'
+import { progress, warn } from './terminal.ts'
+
+export interface Opened {
+  dataset: Dataset
+  traces: Traces
+  table: Table
+  selection: Selection
+}
+
+/** What can't be read is named, and makes the exit code 2. */
+function leaveOut(what: string): void {
+  warn(`Left out: ${what}`)
+  process.exitCode = 2
+}
+
+export function errorOf({ message, remedy }: Trouble): UserError {
+  return new UserError(message, remedy)
+}
+
+export async function readDataset(sources: string[], options: SourceOptions): Promise<Dataset> {
+  const dataset = new Dataset(
+    nodeHost(startInNode(siteDuckDb()), { list: (context) => listSources(sources, options, context) }),
+  )
+  dataset.store.subscribe(({ bytesRead, phase }) => phase === 'indexing' && progress(`Read ${formatBytes(bytesRead)}`))
+  await dataset.refresh()
+  return dataset
+}
+
+/** Shows a scan's progress. Unless `isQuiet`, it names the episodes that fail too. */
+export function watched(scan: Scan, isQuiet = false): Scan {
+  scan.store.subscribe(({ done, episodes, failures }, before) => {
+    for (const { name, key, count, reason } of isQuiet ? [] : failures.slice(before.failures.length)) {
+      leaveOut(`${key === undefined ? `${plural(count, 'episode')} of ` : ''}${name}. ${reason}`)
+    }
+    progress(`Read ${formatCount(done)} of ${plural(episodes, 'episode')}`)
+  })
+  return scan
+}
+
+/** Reads the sources, and says what it had to leave out. */
+export async function openDataset(sources: string[], options: SourceOptions): Promise<Opened> {
+  const dataset = await readDataset(sources, options)
+  const { state } = dataset
+  for (const trouble of state.troubles) leaveOut(sentencesOf(trouble))
+  for (const { reason } of skippedOf(state)) leaveOut(reason)
+  if (state.failure || state.tables.length === 0) throw errorOf(state.failure ?? holdsNoData(state.title).trouble)
+  return select(dataset, options)
+}
+
+export async function openEpisodes(sources: string[], options: SourceOptions): Promise<Opened & { scan: Scan }> {
+  const opened = await openDataset(sources, options)
+  if (opened.table.format === undefined)
+    throw new UserError(`${sources.join(', ')} holds no episodes.`, holdsNoData('').trouble.remedy)
+  return { ...opened, scan: watched(new Scan(opened.dataset)) }
+}
+
+/** Gives the table every column that the filters name, for every episode that they could let through. */
+export async function select(dataset: Dataset, { filter: filters }: SourceOptions): Promise<Opened> {
+  const table = dataset.state.tables[0]!
+  if (table.repeatedIds.count > 0) warn(describeRepeats(table.repeatedIds))
+  for (const { text, trouble } of dataset.joins.reports(table)) {
+    if (trouble) throw errorOf(trouble)
+    warn(text)
+  }
+  const [traces, selection] = [new Traces(dataset), { filters, text: '' }]
+  return {
+    dataset,
+    traces,
+    selection,
+    table: await withColumns(
+      traces,
+      filters.map(({ column }) => column),
+      selection,
+    ),
+  }
+}
+
+/** Reads what these columns take, for the episodes of the selection. */
+export async function withColumns(traces: Traces, names: string[], selection: Selection): Promise<Table> {
+  const { dataset } = traces
+  const current = (): Table => {
+    if (dataset.state.failure) throw errorOf(dataset.state.failure)
+    return dataset.state.tables[0]!
+  }
+  // A filter that can't be applied is worth knowing of before a scan, and one on a measure only after it.
+  const refuseFaults = (table: Table): Table => {
+    for (const filter of selection.filters) {
+      const fault = filterFault(filter, columnNamed(table, filter.column))
+      const columns = new Set(
+        [...table.columns, ...table.deferred]
+          .map(({ name }) => name)
+          .concat(table.format ? [...measureNames(table).values()] : []),
+      )
+      if (fault)
+        throw new UserError(
+          `The filter ${describeFilter(filter)} can't be applied. ${fault}`,
+          `The columns are: ${[...columns].join(', ')}.`,
+        )
+    }
+    return table
+  }
+  const skipped = new Set(skippedOf(dataset.state).map(({ reason }) => reason))
+  await dataset.want(names)
+  for (const { reason } of skippedOf(dataset.state)) if (!skipped.has(reason)) leaveOut(reason)
+  await traces.register(names)
+  for (const { columns, unread } of await traces.gapsOf(refuseFaults(current()), names, selection)) {
+    if (columns.task.kind === 'search') patternOf(columns.task.query)
+    await columns.complete(unread, undefined, watched(new Scan(dataset)))
+    await columns.publish()
+  }
+  return refuseFaults(current())
+}

@@ -1,0 +1,38 @@
+import { placeOfHit } from '../analysis/search.ts'
+import { planScan } from '../dataset/scan/plan.ts'
+import { numbersOf } from '../db/engine.ts'
+import { orderQuery } from '../db/rows.ts'
+import { patternOf, type Field } from '../episode/find.ts'
+import { formatCount, plural } from '../lib/format.ts'
+import { openEpisodes } from './open.ts'
+import type { SourceOptions } from './sources.ts'
+import { say, warn } from './terminal.ts'
+
+interface Options extends SourceOptions {
+  field?: Field
+  regex?: boolean
+  case?: boolean
+  json?: boolean
+}
+
+export async function search(text: string, sources: string[], options: Options): Promise<void> {
+  const query = { text, field: options.field, isRegex: options.regex ?? false, matchesCase: options.case ?? false }
+  // A bad regex is worth knowing of before a large dataset has been listed.
+  patternOf(query)
+  const { dataset, table, selection, scan } = await openEpisodes(sources, options)
+  const keys = await numbersOf(dataset.host.engine, orderQuery(table, selection, undefined))
+  let [read, matching] = [0, 0]
+  await scan.run(planScan(table.shards, keys), { kind: 'search', query }, ({ results }) => {
+    read += results.length
+    for (const found of results.filter((result) => result !== null)) {
+      const hit = found.hits[0]!
+      matching++
+      say(
+        options.json
+          ? JSON.stringify(found)
+          : [found.id, found.matches, placeOfHit(hit), hit.before + hit.match + hit.after].join('\t'),
+      )
+    }
+  })
+  warn(`${formatCount(matching)} of ${plural(read, 'episode')}`)
+}

@@ -1,0 +1,128 @@
+import { realpathSync, statSync } from 'node:fs'
+import { hostname } from 'node:os'
+import { basename, resolve } from 'node:path'
+import { planUnits } from '../../dataset/units.ts'
+import { FileAccess } from '../../io/file-access.ts'
+import { MANIFEST_VERSION, type WrittenManifest } from '../../io/manifest.ts'
+import { SNIFFED_BYTES } from '../../io/sniff.ts'
+import { hash } from '../../lib/hash.ts'
+import { sentencesOf } from '../../lib/user-error.ts'
+import { listDisk, withoutOutsiders, type JoinOptions } from '../disk-dataset.ts'
+import { filesUnder, type DiskFile } from '../disk-files.ts'
+import { DATA_FOLDER, JOINED_FOLDER } from '../site.ts'
+import { warn } from '../terminal.ts'
+import { Watcher } from './watcher.ts'
+
+export interface OfferOptions extends JoinOptions {
+  followLinks?: boolean
+  poll?: boolean
+}
+
+interface Seen {
+  revision: string
+  files: DiskFile[]
+  joined: DiskFile[]
+}
+
+export function etagOf({ size, mtimeMs, ino }: Pick<DiskFile, 'size' | 'mtimeMs' | 'ino'>): string {
+  return `"${size}-${mtimeMs}-${ino}"`
+}
+
+/** The files that are served, as they are now. It looks only when a page asks, so it costs nothing while none is open. */
+export class Offer {
+  private readonly paths: string[]
+  private readonly options: OfferOptions
+  private readonly watcher: Watcher
+  private readonly origin: Promise<string>
+  private readonly told = new Set<string>()
+  /** Files with a name that says nothing, and a start that says no data. */
+  private readonly others = new Set<string>()
+  private seen!: Promise<Seen>
+  private listed: { revision: string; manifest: Promise<WrittenManifest> } | undefined
+  /** By the path in a request. Nothing else on the disk is served. */
+  private locations = new Map<string, string>()
+
+  constructor(paths: string[], options: OfferOptions) {
+    this.paths = paths
+    this.options = options
+    this.watcher = new Watcher([...paths, ...options.join], options.poll ?? false)
+    this.origin = hash(JSON.stringify([hostname(), ...paths.map((path) => resolve(path)).toSorted()]))
+  }
+
+  async revision(): Promise<string> {
+    if (this.watcher.isDue()) this.seen = this.look()
+    return (await this.seen).revision
+  }
+
+  /** It looks whatever the watcher says, so that a reload never shows less than there is. */
+  async manifest(): Promise<WrittenManifest> {
+    this.watcher.isDue()
+    const seen = await (this.seen = this.look())
+    if (this.listed?.revision !== seen.revision) this.listed = { revision: seen.revision, manifest: this.list(seen) }
+    return this.listed.manifest
+  }
+
+  /** Undefined for a file that isn't served. It may have been replaced by a link since it was listed. */
+  fileAt(path: string): { location: string; etag: string } | undefined {
+    const location = this.locations.get(path)
+    const stats = location === undefined ? undefined : statSync(location, { throwIfNoEntry: false })
+    return stats && realpathSync.native(location!) === location ? { location, etag: etagOf(stats) } : undefined
+  }
+
+  private readonly tellOnce = (text: string): void => {
+    if (!this.told.has(text)) warn(text)
+    this.told.add(text)
+  }
+
+  private async look(): Promise<Seen> {
+    const joined = this.options.join.flatMap((path) => filesUnder([path]))
+    const found = filesUnder(this.paths).filter((file) => !joined.some(({ location }) => location === file.location))
+    const files = withoutOutsiders(found, this.options.followLinks ?? false, this.tellOnce)
+    return { files, joined, revision: await hash([...files, ...joined].map((file) => file.path + etagOf(file)).join()) }
+  }
+
+  private async list({ revision, files: found, joined }: Seen): Promise<WrittenManifest> {
+    const { title, synthetic, fingerprint, roles, troubles, onDisk, files: all } = await listDisk(found)
+    for (const trouble of troubles) this.tellOnce(sentencesOf(trouble))
+    const nameOf = (path: string): string =>
+      `${path} ${onDisk.get(path)!.ino} ${Math.min(SNIFFED_BYTES, onDisk.get(path)!.size)}`
+    const known = all.map((file) =>
+      file.isStray && this.others.has(nameOf(file.path)) ? { ...file, looksLikeData: false } : file,
+    )
+    const access = new FileAccess()
+    const { units } = await planUnits(known, (file) => access.openUncached(file))
+    const members = new Set(units.flatMap(({ gathered }) => gathered?.members ?? []))
+    const opened = new Set(units.map(({ path }) => path))
+    for (const { path, isStray } of all) if (isStray && !opened.has(path)) this.others.add(nameOf(path))
+    const files = all.filter(({ path, isStray }) => !isStray || members.has(path) || opened.has(path))
+    const joins = joined.map((file, index) => ({
+      ...file,
+      name: file.path,
+      path: `${JOINED_FOLDER}${index + 1}/${file.path}`,
+    }))
+    this.locations = new Map([
+      ...files.map(({ path }): [string, string] => [DATA_FOLDER + path, onDisk.get(path)!.location]),
+      ...joins.map(({ path, location }): [string, string] => [path, location]),
+    ])
+    return {
+      version: MANIFEST_VERSION,
+      title: found.length > 0 ? title : this.paths.map((path) => basename(resolve(path))).join(', '),
+      synthetic,
+      fingerprint,
+      revision,
+      origin: await this.origin,
+      roles,
+      join: joins.map(({ path, name }) => ({ path, name, on: this.options.on })),
+      files: files.map(({ path, size, config, split, isStray }) => ({
+        path: DATA_FOLDER + path,
+        name: path,
+        size,
+        config,
+        split,
+        optional: (isStray && !members.has(path)) || undefined,
+        etag: etagOf(onDisk.get(path)!),
+        inode: onDisk.get(path)!.ino,
+      })),
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import { once } from 'node:events'
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import { hostname } from 'node:os'
+import send from 'send'
+import { JoinReader } from '../../dataset/join-reader.ts'
+import { FileAccess } from '../../io/file-access.ts'
+import { messageOf, sentencesOf, troubleOf, UserError } from '../../lib/user-error.ts'
+import { decodePath } from '../../io/listing.ts'
+import { MANIFEST_NAME, REVISION_NAME } from '../../io/manifest.ts'
+import { joinsOf } from '../disk-dataset.ts'
+import { requireExisting } from '../disk-files.ts'
+import { DATA_FOLDER, JOINED_FOLDER, siteFolder } from '../site.ts'
+import { say, warn } from '../terminal.ts'
+import { Offer, type OfferOptions } from './offer.ts'
+
+export interface ServeOptions extends OfferOptions {
+  port?: number
+}
+
+export const DEFAULT_PORT = 7655
+const LOOPBACK = '127.0.0.1'
+/** Any port will do, since a tunnel may change it. Any other name may be a page that has pointed its own at us. */
+const OWN_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i
+
+export async function serve(paths: string[], options: ServeOptions): Promise<void> {
+  const site = siteFolder()
+  paths.forEach(requireExisting)
+  if (paths.length === 0 && options.join.length > 0)
+    throw new UserError('--join needs episodes to join to.', 'Give their files or folder too.')
+  // A file that can't be joined is better told of here than in the page.
+  await new JoinReader(new FileAccess()).read(joinsOf(options))
+  const offer = paths.length > 0 ? new Offer(paths, options) : undefined
+  const first = await offer?.manifest()
+
+  const answer = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const refuse = (status: number, reason: string): void =>
+      void response.writeHead(status, { 'Content-Type': 'text/plain; charset=utf-8' }).end(reason)
+    response.setHeader('X-Content-Type-Options', 'nosniff').setHeader('Cross-Origin-Resource-Policy', 'same-origin')
+    if (!OWN_HOST.test(request.headers.host ?? ''))
+      return refuse(403, 'Rollscope answers only as localhost or 127.0.0.1.')
+    if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405, 'Rollscope only reads.')
+    const [pathname = '/'] = request.url!.split('?')
+    const path = decodePath(pathname.slice(1))
+
+    if (offer && (path === MANIFEST_NAME || path === REVISION_NAME)) {
+      const isManifest = path === MANIFEST_NAME
+      const text = isManifest ? JSON.stringify(await offer.manifest()) : await offer.revision()
+      response
+        .setHeader('Content-Type', isManifest ? 'application/json' : 'text/plain')
+        .setHeader('Cache-Control', 'no-store')
+      return void response.end(text)
+    }
+    if (!offer || ![DATA_FOLDER, JOINED_FOLDER].some((folder) => path.startsWith(folder)))
+      return void send(request, pathname, { root: site }).pipe(response)
+    const { location, etag } = offer.fileAt(path) ?? {}
+    if (location === undefined) return refuse(404, 'No such file is being served.')
+    response.setHeader('ETag', etag!).setHeader('Cache-Control', 'no-store')
+    response.setHeader('Content-Type', 'application/octet-stream')
+    send(request, encodeURIComponent(location), { dotfiles: 'allow' }).pipe(response)
+  }
+
+  const server = createServer((request, response) => {
+    answer(request, response).catch((error: unknown) => {
+      warn(sentencesOf(troubleOf(error)))
+      response.writeHead(500).end()
+    })
+  })
+  const port = await listen(server, options.port)
+  say(`Serving ${first?.title ?? 'the synthetic sample'} at http://${LOOPBACK}:${port}/`)
+  say(`From another computer, first run: ssh -N -L ${port}:${LOOPBACK}:${port} ${hostname()}`)
+  if (first?.files?.length === 0) say('There is no data there yet. The page shows it as soon as some is written.')
+}
+
+async function listen(server: Server, wanted: number | undefined): Promise<number> {
+  const on = (port: number): Promise<unknown> => once(server.listen(port, LOOPBACK), 'listening')
+  await on(wanted ?? DEFAULT_PORT).catch((error: unknown) => {
+    if (wanted === undefined) return on(0)
+    throw new UserError(`Port ${wanted} can't be used (${messageOf(error)}).`, 'Choose another, or leave out --port.')
+  })
+  return (server.address() as AddressInfo).port
+}

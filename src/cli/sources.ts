@@ -1,0 +1,35 @@
+import { listRemote } from '../io/list-remote.ts'
+import type { ReadContext } from '../io/byte-source.ts'
+import { withUniquePaths, type Listing } from '../io/listing.ts'
+import type { Filter } from '../table/filter.ts'
+import { DEFAULT_HUB } from '../url/link.ts'
+import { joinsOf, listDisk, withoutJoined, type JoinOptions } from './disk-dataset.ts'
+import { findFiles } from './disk-files.ts'
+import { isRemote } from './remote.ts'
+
+export interface SourceOptions extends JoinOptions {
+  filter: Filter[]
+}
+
+/** Paths, Hub ids and URLs, as one dataset. */
+export async function listSources(sources: string[], options: JoinOptions, context: ReadContext): Promise<Listing> {
+  const remote = sources.filter(isRemote)
+  const local = sources.filter((source) => !remote.includes(source))
+  const hub = {
+    origin: new URL(process.env.HF_ENDPOINT || DEFAULT_HUB).origin,
+    token: process.env.HF_TOKEN || undefined,
+  }
+  const listings = [
+    ...(local.length > 0 || remote.length === 0 ? [await listDisk(withoutJoined(findFiles(local), options))] : []),
+    ...(remote.length > 0 ? [await listRemote(remote, { base: 'file:///', hub, context })] : []),
+  ]
+  return {
+    ...listings[0]!,
+    // A command reads once, even from a server that would let it follow.
+    hasChanged: undefined,
+    roles: Object.assign({}, ...listings.map(({ roles }) => roles)),
+    files: withUniquePaths(listings.flatMap(({ files }) => files)),
+    troubles: listings.flatMap(({ troubles }) => troubles),
+    joins: [...listings.flatMap(({ joins = [] }) => joins), ...joinsOf(options)],
+  }
+}

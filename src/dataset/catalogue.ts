@@ -1,0 +1,245 @@
+import PQueue from 'p-queue'
+import type { ReadContext } from '../io/byte-source.ts'
+import { FileAccess } from '../io/file-access.ts'
+import { holdsNoData, type Listing } from '../io/listing.ts'
+import { troubleOf, UserError } from '../lib/user-error.ts'
+import { isSwitchedOff, subsetsOf } from '../table/subset.ts'
+import type { Shard } from './cells.ts'
+import { Entries } from './entries.ts'
+import type { Entry } from './entry.ts'
+import { JoinReader } from './join-reader.ts'
+import { Publisher, type Update } from './publisher.ts'
+import { isPartOf } from './schema.ts'
+import { planTables, type TablePlan } from './tables.ts'
+import { UnitReader, type Reading, type Store } from './unit-reader.ts'
+import { planUnits } from './units.ts'
+
+export interface CatalogueOptions {
+  /** The files as they are now. */
+  list(context: ReadContext): Promise<Listing>
+  /** Subsets to leave out. */
+  off?: string[]
+  /** Someone is watching, and will see the rest of a line that is half written. */
+  isWatched?: boolean
+  cache?: Store<Reading>
+  onUpdate(update: Update): void
+}
+
+/** Enough to keep six HTTP/1.1 connections busy, few enough that the first shards finish early. */
+const FILES_AT_ONCE = 8
+const UPDATE_INTERVAL_MS = 250
+
+/** Keeps a dataset's tables equal to its files. It reads in rounds that never overlap, and tells of each step in an update. */
+export class Catalogue {
+  readonly access = new FileAccess((count) => this.countBytes(count))
+  readonly entries: Entries
+  listing: Listing | undefined
+  /** Resolves when there is a listing, or when there will be none. */
+  readonly listed: Promise<void>
+  cancellation = new AbortController()
+  private readonly options: CatalogueOptions
+  private readonly reader: UnitReader
+  private readonly joinReader = new JoinReader(this.access)
+  private readonly publisher = new Publisher()
+  private readonly rounds = new PQueue({ concurrency: 1 })
+  private readonly queue = new PQueue({ concurrency: FILES_AT_ONCE })
+  private readonly waiting = new Set<Entry>()
+  private readonly listeners = new Set<(entry: Entry) => void>()
+  private readonly asked = new Set<string>()
+  /** Columns that belong in a table, though some file alone would not give them. */
+  private readonly needed = new Set<string>()
+  private readonly timers: Partial<Record<'tables' | 'bytes', ReturnType<typeof setTimeout>>> = {}
+  private onListed!: () => void
+  private shown: 'nothing' | 'a table' | 'episodes' = 'nothing'
+  private publishingMs = 0
+  private bytesRead = 0
+
+  constructor(options: CatalogueOptions) {
+    this.options = options
+    this.reader = new UnitReader(this.access, options.cache)
+    this.entries = new Entries(this.reader, this.publisher, options.isWatched ?? false)
+    this.listed = new Promise((resolve) => (this.onListed = resolve))
+  }
+
+  /** Lists the files, and reads what has changed. With `retries`, so are files that failed and haven't. */
+  refresh(retries = true): Promise<void> {
+    return this.round(async () => {
+      try {
+        await this.read(await this.list(retries))
+        await this.settle({ refreshTrouble: undefined })
+      } catch (error) {
+        const trouble = troubleOf(error)
+        this.options.onUpdate({
+          facts: this.entries.hasSettled ? { refreshTrouble: trouble } : { phase: 'settled', failure: trouble },
+        })
+        this.onListed()
+      }
+    })
+  }
+
+  /** Goes on after `cancel`, and tries failed files again. */
+  resume(): Promise<void> {
+    return this.round(async () => {
+      const due = this.entries.reopenUnread()
+      this.options.onUpdate(this.publisher.update(this.entries.all, { phase: 'indexing' }))
+      await this.read(due)
+      await this.settle()
+    })
+  }
+
+  cancel(): void {
+    this.cancellation.abort()
+  }
+
+  /** Puts these columns into their tables and keeps them there, however large they are. */
+  want(names: string[]): Promise<void> {
+    for (const name of names) this.asked.add(name)
+    return this.round(async () => this.listing && this.settle())
+  }
+
+  /** A file that someone is waiting for goes to the front. */
+  async whenTried(entry: Entry): Promise<void> {
+    if (this.waiting.has(entry)) this.queue.setPriority(String(entry.file), 1)
+    if (!entry.isTried) await this.until((tried) => tried === entry)
+  }
+
+  /** The next file to be read that passes the test. Undefined if reading ends with none. */
+  until(test: (entry: Entry) => boolean): Promise<Entry | undefined> {
+    let listener: (entry: Entry) => void
+    return new Promise<Entry | undefined>((resolve) => {
+      this.listeners.add((listener = (entry) => test(entry) && resolve(entry)))
+      void this.rounds.onIdle().then(() => resolve(undefined))
+    }).finally(() => this.listeners.delete(listener))
+  }
+
+  plan(): TablePlan[] {
+    return planTables(this.entries.shards(), this.listing!.roles, (name) => isAmong(this.asked, name))
+  }
+
+  private round(work: () => Promise<void>): Promise<void> {
+    return this.rounds.add(() => {
+      if (this.cancellation.signal.aborted) this.cancellation = new AbortController()
+      return work()
+    })
+  }
+
+  /** Gives the files that have to be read. If it throws, nothing has changed. */
+  private async list(retries: boolean): Promise<Entry[]> {
+    const { list, off = [], onUpdate } = this.options
+    const [before, listing] = [this.listing, await list(this.access.context())]
+    const files = listing.files.filter((file) => !isSwitchedOff(file, off))
+    const planned = await planUnits(files, (file) => this.access.open(file))
+    if (before) refuseInPlaceOf(before, listing)
+    else if (files.length < listing.files.length && files.length === 0) throw allSwitchedOff(listing)
+    else if (planned.units.length === 0 && !listing.hasChanged) throw holdsNoData(listing.title)
+    const joined = await this.joinReader.read(listing.joins ?? [])
+    const due = await this.entries.match(listing, planned, retries, this.access.context())
+    this.listing = listing
+    if (joined) this.publisher.joined = joined
+    for (const { on } of joined ?? []) if (on !== undefined) this.asked.add(on)
+    const { title, synthetic, troubles, commit, origin, firstRow } = listing
+    const facts = { title, synthetic, troubles, commit, origin, firstRow, subsets: subsetsOf(listing.files) }
+    onUpdate(before ? { facts } : this.publisher.update(this.entries.all, { ...facts, phase: 'indexing' }))
+    this.onListed()
+    return due
+  }
+
+  private async read(due: Entry[], isForColumns = false): Promise<void> {
+    const { signal } = this.cancellation
+    const isWanted = (name: string): boolean => isAmong(this.asked, name) || this.needed.has(name.toLowerCase())
+    const readOne = async (entry: Entry): Promise<void> => {
+      this.waiting.delete(entry)
+      if (signal.aborted) return
+      await this.entries.read(entry, { isWanted, signal, isForColumns })
+      for (const listener of this.listeners) listener(entry)
+      if (!isForColumns) this.publishSoon(entry)
+    }
+    for (const entry of due) this.waiting.add(entry)
+    await Promise.all(due.map((entry) => this.queue.add(() => readOne(entry), { id: String(entry.file) })))
+  }
+
+  /** The first rows go out at once, and later ones together, since each update makes every view query again. */
+  private publishSoon({ segment }: Entry): void {
+    const shown =
+      segment?.format !== undefined ? 'episodes' : segment && this.shown === 'nothing' ? 'a table' : this.shown
+    const publish = (): void => {
+      const began = performance.now()
+      const plans = this.plan()
+      // A column that is on show must not vanish for a moment.
+      if (!this.entries.hasSettled || plans.every(({ lacking }) => lacking.size === 0)) this.publish({}, plans)
+      this.timers.tables = undefined
+      this.publishingMs = performance.now() - began
+    }
+    if (shown !== this.shown && !this.entries.hasSettled) {
+      clearTimeout(this.timers.tables)
+      publish()
+    } else this.timers.tables ??= setTimeout(publish, Math.max(UPDATE_INTERVAL_MS, 5 * this.publishingMs))
+    this.shown = shown
+  }
+
+  private publish(facts: Update['facts'], plans: TablePlan[]): void {
+    this.options.onUpdate(this.publisher.update(this.entries.all, facts, plans))
+  }
+
+  private async settle(facts?: Update['facts']): Promise<void> {
+    this.timers.tables = void clearTimeout(this.timers.tables)
+    let plans = this.plan()
+    // What one reading brings to light may call for another: a column's true size, or its place among the light ones.
+    for (let lacking = lackingOf(plans); lacking.length > 0; lacking = lackingOf((plans = this.plan()))) {
+      const isNews = lacking.some(([name]) => !this.needed.has(name.toLowerCase()))
+      for (const [name] of lacking) this.needed.add(name.toLowerCase())
+      const shards = new Set(lacking.flatMap(([, own]) => own.map(({ file }) => this.entries.all[file]!)))
+      await this.read([...shards], true)
+      if (isNews) continue
+      plans = this.plan()
+      break
+    }
+    // A reload straight after must find the copies.
+    await this.reader.save()
+    const { title, hasChanged } = this.listing!
+    const isEmpty =
+      plans.length === 0 && !hasChanged && this.entries.all.every(({ isTried, trouble }) => isTried && !trouble)
+    this.entries.hasSettled = true
+    this.timers.bytes = void clearTimeout(this.timers.bytes)
+    this.publish(
+      {
+        ...facts,
+        bytesRead: this.bytesRead,
+        phase: 'settled',
+        failure: isEmpty ? holdsNoData(title).trouble : undefined,
+      },
+      plans,
+    )
+  }
+
+  private countBytes(count: number): void {
+    this.bytesRead += count
+    this.timers.bytes ??= setTimeout(() => {
+      this.timers.bytes = undefined
+      this.options.onUpdate({ facts: { bytesRead: this.bytesRead } })
+    }, UPDATE_INTERVAL_MS)
+  }
+}
+
+function lackingOf(plans: TablePlan[]): [string, Shard[]][] {
+  return plans.flatMap(({ lacking }) => [...lacking])
+}
+
+function isAmong(names: Set<string>, column: string): boolean {
+  return [...names].some((name) => isPartOf(name, column))
+}
+
+function allSwitchedOff({ title }: Listing): UserError {
+  return new UserError(
+    `This link switches off every split of ${title}.`,
+    'Open the dataset again, without "off" in the link.',
+  )
+}
+
+/** Neither a source that can't be reached nor another dataset on the same port is a reason to drop rows. */
+function refuseInPlaceOf(before: Listing, listing: Listing): void {
+  const trouble = listing.troubles.find(({ message }) => !before.troubles.some((known) => known.message === message))
+  if (trouble) throw new UserError(trouble.message, trouble.remedy, trouble.offer)
+  if (listing.origin === before.origin) return
+  throw new UserError(`The server has been started on other files (${listing.title}).`, 'Reload the page to see those.')
+}

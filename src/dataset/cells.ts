@@ -1,0 +1,102 @@
+import { scoreOf } from '../formats/score-text.ts'
+import { isObject } from '../lib/json.ts'
+import { stemOf, folderName } from '../lib/paths.ts'
+import type { Column } from '../table/table.ts'
+import { idAt, type Identified } from './identity.ts'
+import type { Segment } from './segment.ts'
+import { asKind, isMissing } from './shape.ts'
+
+export interface FileInfo {
+  path: string
+  home?: string
+  config?: string
+  split?: string
+  size?: number
+}
+
+/** A segment, with its place in the dataset. */
+export interface Shard extends FileInfo, Identified {
+  file: number
+  /** Changes when its rows are replaced, and not when it gains more. */
+  generation: number
+  segment: Segment
+}
+
+/** Where a column's values come from: a segment's column or a member of it, the listing, or the episodes' ids. */
+export type Source = { key: string; path: string[]; format?: string } | keyof typeof LISTED | 'id'
+
+export interface PlannedColumn extends Column {
+  /** A row's value is the first that one of them gives. */
+  sources: Source[]
+  /** Of its values, as a `Shape` has them. */
+  sorts: number
+  /** It is text that holds scores. */
+  isScoreText?: boolean
+  /** It is in the table only because it was asked for. */
+  isOnRequest?: boolean
+}
+
+export const LISTED = {
+  config: ({ config }: FileInfo) => config,
+  split: ({ split }: FileInfo) => split,
+  set: (file: FileInfo) => setName(file, true),
+  stem: (file: FileInfo) => setName(file, false),
+}
+
+const SHARD_NUMBER = /[-_]?\d{4,}(-of-\d+)?.*$/
+const COUNTER =
+  /(^|[-_.])((global|train)[-_]?)?(step|part|shard|chunk|batch|iter|iteration|epoch|rank)[-_=]?\d+.*$|^\d+([-_]\d+)*$/i
+const NUMBERED_KIND =
+  /^(rollouts?|episodes?|samples?|completions?|trajectories|data|train|test|validation|results?)[-_]?\d+$/i
+
+/** What a file shares with the other shards of its set. A trainer's files of one step each are one set. */
+function setName({ config, path }: FileInfo, dropsCounter: boolean): string {
+  if (config !== undefined && config !== 'default') return config
+  const whole = stemOf(path).replace(SHARD_NUMBER, '')
+  const stem = dropsCounter ? whole.replace(COUNTER, '').replace(NUMBERED_KIND, '$1') : whole
+  const folder = folderName(path)
+  const saysNothing =
+    /^(train|test|validation|data|part|results?|)$/.test(stem) || (stem !== whole && NUMBERED_KIND.test(`${stem}0`))
+  return (saysNothing && folder !== 'data' && folder) || stem || 'table'
+}
+
+type Reader = (row: number) => unknown
+
+function readerOf(source: Source, shard: Shard): Reader | undefined {
+  if (source === 'id') return (row) => idAt(shard, row)
+  if (typeof source === 'string') {
+    const value = LISTED[source](shard)
+    return () => value
+  }
+  const { key, path, format = shard.segment.format } = source
+  const values = format === shard.segment.format ? shard.segment.columns.get(key)?.values : undefined
+  if (!values) return undefined
+  const member = (value: unknown, name: string): unknown =>
+    isObject(value) && Object.hasOwn(value, name) ? value[name] : null
+  return path.length === 0 ? (row) => values[row] : (row) => path.reduce(member, values[row])
+}
+
+/** Gives a row's value as it is stored. Undefined if the shard has none of the sources. */
+export function storedReader(sources: Source[], shard: Shard): Reader | undefined {
+  const readers = sources.map((source) => readerOf(source, shard)).filter((read) => read !== undefined)
+  return readers.length > 1 ? (row) => readers.map((read) => read(row)).find((value) => !isMissing(value)) : readers[0]
+}
+
+/** Gives a row's value as the table has it. */
+export function cellReader({ sources, kind, isScoreText }: PlannedColumn, shard: Shard): Reader {
+  const read = storedReader(sources, shard)
+  return read ? (row) => (isScoreText ? scoreOf(read(row)) : asKind(read(row), kind)) : () => null
+}
+
+export function storedValues({ sources }: PlannedColumn, shard: Shard): unknown[] {
+  const read = storedReader(sources, shard)
+  return read ? shard.segment.ids.map((_, row) => read(row)) : []
+}
+
+/** Whether some row has a value from both. If none does, they are one column under two names. */
+export function shareARow(some: Source[], others: Source[], shards: Shard[]): boolean {
+  return shards.some((shard) => {
+    const [one, other] = [storedReader(some, shard), storedReader(others, shard)]
+    return one && other && shard.segment.ids.some((_, row) => !isMissing(one(row)) && !isMissing(other(row)))
+  })
+}

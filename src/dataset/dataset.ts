@@ -1,0 +1,285 @@
+import { createStore, type StoreApi } from 'zustand/vanilla'
+import { dropTable } from '../db/ingest.ts'
+import { formatBytes } from '../lib/format.ts'
+import { LIMITS } from '../lib/limits.ts'
+import { troubleOf, UserError } from '../lib/user-error.ts'
+import { choicesOf, rowKey, type Column, type RoleChoices } from '../table/table.ts'
+import type { CatalogueCalls, Host } from './host.ts'
+import { parseFormerId } from './identity.ts'
+import { Joins } from './joins.ts'
+import type { RowChange } from './loader.ts'
+import { Providers, type ColumnProvider } from './providers.ts'
+import type { TableUpdate, Update } from './publisher.ts'
+import { resolveRoles } from './roles.ts'
+import { isPartOf, type Deferred } from './schema.ts'
+import { initialState, type DatasetState, type FileState, type Table } from './state.ts'
+
+/** Each load makes every view query again, so shards that arrive close together go in together. */
+const LOAD_PAUSE_MS = 600
+const KEPT_CHANGES = 1000
+
+/** Counts on from one dataset to the next, so that no answer about one passes for the other's. */
+let latestRevision = 0
+
+/** A dataset, as the page and the command line both have it: its files, its tables in DuckDB, and the columns added to them. */
+export class Dataset {
+  readonly store: StoreApi<DatasetState>
+  readonly host: Host
+  readonly catalogue: CatalogueCalls
+  readonly joins: Joins
+  private readonly providers: Providers
+  private readonly queue: Update[] = []
+  private readonly asked = new Set<string>()
+  private readonly disposal = new AbortController()
+  private roles: RoleChoices
+  private loaded: TableUpdate[] = []
+  /** What the providers have yet to hear of. */
+  private change: RowChange = 'all'
+  private work: Promise<void> | undefined
+  private endPause: (() => void) | undefined
+  private settledRows: number | undefined
+
+  constructor(host: Host, roles: RoleChoices = {}) {
+    this.host = host
+    this.roles = roles
+    this.store = createStore(() => initialState(++latestRevision))
+    this.providers = new Providers(host)
+    this.joins = new Joins(host.engine)
+    this.catalogue = host.connect((update) => this.receive(update))
+  }
+
+  get state(): DatasetState {
+    return this.store.getState()
+  }
+
+  /** Aborts when the dataset is disposed of. */
+  get signal(): AbortSignal {
+    return this.disposal.signal
+  }
+
+  /** Reads the files, or what has changed in them. Failures go into the state. */
+  refresh(): Promise<void> {
+    return this.after(this.catalogue.refresh())
+  }
+
+  /** Goes on after a cancel, and tries failed files again. */
+  resume(): Promise<void> {
+    return this.after(this.catalogue.resume())
+  }
+
+  /** Of these names, the columns that are left out of a table for their cost. */
+  deferredAmong(names: string[]): Deferred[] {
+    return this.state.tables.flatMap(({ deferred }) =>
+      deferred.filter((column) => names.some((name) => isPartOf(name, column.name))),
+    )
+  }
+
+  /** Brings in those of these columns that were left out for their cost, and keeps the others from being left out as a run grows. */
+  async want(names: string[]): Promise<void> {
+    const deferred = this.deferredAmong(names)
+    const tooLarge = deferred.map(refusalOf).find(Boolean)
+    if (tooLarge) throw tooLarge
+    const isOwn = (name: string): boolean =>
+      this.loaded.some(({ table }) => table.columns.some((column) => column.name === name))
+    const fresh = [
+      ...deferred.map(({ name }) => name),
+      ...names.filter((name) => this.state.following && isOwn(name) && !this.asked.has(name)),
+    ]
+    for (const name of fresh) this.asked.add(name)
+    if (fresh.length > 0) await this.after(this.catalogue.want(fresh))
+  }
+
+  chooseRoles(roles: RoleChoices): Promise<void> {
+    this.roles = roles
+    this.providers.markDerived()
+    return this.run()
+  }
+
+  /** Adds a provider, or says that it has new values. With `isAnew`, they take the place of all that it gave before. */
+  provide(provider: ColumnProvider, isAnew = false): Promise<void> {
+    this.providers.mark(provider, isAnew)
+    return this.run()
+  }
+
+  /** Under the names that they got. */
+  columnsOf(provider: ColumnProvider): Column[] {
+    return this.providers.columnsOf(provider)
+  }
+
+  dispose(): void {
+    this.disposal.abort()
+    this.host.close()
+    const statements = this.loaded.map(({ table }) => dropTable(table.name))
+    if (statements.length > 0) this.host.engine.execute({ statements, files: [] }).catch(() => {})
+  }
+
+  private async after(call: Promise<void>): Promise<void> {
+    await call.catch((error: unknown) => this.fail(error))
+    await this.work
+  }
+
+  private set(change: Partial<DatasetState>): void {
+    if (!this.signal.aborted) this.store.setState(change)
+  }
+
+  private fail(error: unknown): void {
+    this.set({ phase: 'settled', failure: troubleOf(error) })
+  }
+
+  private receive(update: Update): void {
+    const { facts, files, tables } = update
+    const isInTurn = files !== undefined || facts?.phase !== undefined
+    if (!tables && !(isInTurn && this.work)) return this.set(this.stateAfter([update]))
+    // The first rows need no engine.
+    if (
+      tables &&
+      this.loaded.length === 0 &&
+      this.state.tables.every(({ format }) => format === undefined) &&
+      this.settledRows === undefined
+    ) {
+      const { files: known } = this.stateAfter([...this.queue, update])
+      this.set({ files: known, tables: tables.map((one, position) => this.tableOf(one, position, known)) })
+    }
+    this.queue.push(update)
+    if (facts?.phase === 'settled') this.endPause?.()
+    void this.run()
+  }
+
+  private run(): Promise<void> {
+    const work = async (): Promise<void> => {
+      try {
+        // Waits for DuckDB to start, so that all that arrives meanwhile goes in at once.
+        await this.host.engine.execute({ statements: [], files: [] })
+        do await this.apply(this.queue.splice(0))
+        while (!this.signal.aborted && (this.queue.length > 0 || (this.providers.areDue && this.canProvide)))
+      } catch (error) {
+        this.fail(error)
+      }
+      this.work = undefined
+    }
+    return (this.work ??= work())
+  }
+
+  private pause(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, LOAD_PAUSE_MS)
+      this.endPause = () => resolve(clearTimeout(timer))
+    })
+  }
+
+  private get canProvide(): boolean {
+    return this.settledRows !== undefined && this.loaded.length > 0
+  }
+
+  private async apply(updates: Update[]): Promise<void> {
+    const { engine } = this.host
+    const hasLoaded = await this.load(updates)
+    const state = this.stateAfter(updates)
+    const joined = updates.findLast((update) => update.joined)?.joined
+    if (joined) this.providers.mark(this.joins.use(joined), true)
+    const isOpening = this.settledRows === undefined
+    const tables = (revision: number): Table[] =>
+      this.loaded.map((one, position) => this.tableOf(one, position, state.files, revision))
+    if (isOpening) {
+      if (hasLoaded || this.providers.areDue) this.set({ files: state.files, tables: tables(++latestRevision) })
+      if (state.phase !== 'settled') {
+        this.set(state)
+        const hasSettled = this.queue.some(({ facts }) => facts?.phase === 'settled')
+        if (hasLoaded && !hasSettled) await this.pause()
+        return
+      }
+      // Only now is every group whole. The rows that have just been published come first.
+      await engine.rows('SELECT 1', { background: true })
+    }
+    const rowCount = this.loaded[0]?.table.rowCount ?? 0
+    this.settledRows ??= rowCount
+    if (!isOpening && !hasLoaded && !this.providers.areDue) return this.set(state)
+
+    const [bare, ...sides] = tables(++latestRevision)
+    const provided = bare && (await this.providers.provide(bare, this.change))
+    if (provided && !this.signal.aborted) await engine.execute(provided.load)
+    this.change = bare ? [] : 'all'
+    const hasGrown =
+      !isOpening &&
+      state.phase === 'settled' &&
+      this.state.phase === 'settled' &&
+      rowCount > (this.state.tables[0]?.rowCount ?? 0)
+    if (!hasGrown && this.state.arrived === undefined) this.settledRows = rowCount
+    const arrived = hasGrown ? { count: Math.max(0, rowCount - this.settledRows), at: Date.now() } : this.state.arrived
+    this.set({ ...this.stateAfter(updates), arrived, tables: provided ? [provided.table, ...sides] : [] })
+    // A run that is written faster than its charts are drawn must not starve them.
+    if (this.queue.length > 0) await engine.rows('SELECT 1', { background: true })
+  }
+
+  /** True if a table has changed. */
+  private async load(updates: Update[]): Promise<boolean> {
+    let hasChanged = false
+    for (const tables of updates.flatMap((update) => (update.tables ? [update.tables] : []))) {
+      const dropped = this.loaded.filter(({ table }) => !tables.some((other) => other.table.name === table.name))
+      const loads = [
+        { statements: dropped.map(({ table }) => dropTable(table.name)), files: [] },
+        ...tables.map(({ load }) => load),
+      ]
+      const change = tables[0]?.table.name === this.loaded[0]?.table.name ? (tables[0]?.load.change ?? 'all') : 'all'
+      this.change = change === 'all' || this.change === 'all' ? 'all' : [...this.change, ...change]
+      hasChanged ||=
+        loads.some(({ statements }) => statements.length > 0) || descriptionOf(tables) !== descriptionOf(this.loaded)
+      this.loaded = tables
+      for (const load of loads)
+        if (load.statements.length > 0 && !this.signal.aborted) await this.host.engine.execute(load)
+      for (const { load } of tables) load.files = []
+    }
+    return hasChanged
+  }
+
+  private stateAfter(updates: Update[]): Partial<DatasetState> & Pick<DatasetState, 'files' | 'phase'> {
+    const changed = updates.flatMap(({ files }) => files ?? [])
+    const changes = updates.flatMap((update) => update.changes ?? [])
+    const files = changed.length > 0 ? [...this.state.files] : this.state.files
+    for (const file of changed) files[file.file] = file
+    // A file that is still being read has a later one's number taken already.
+    for (let file = this.state.files.length; file < files.length; file++)
+      files[file] ??= { file, path: '', isRead: true, isGone: true }
+    return Object.assign(
+      { phase: this.state.phase, files },
+      ...updates.map(({ facts }) => facts),
+      changes.length > 0 && { changes: [...this.state.changes, ...changes].slice(-KEPT_CHANGES) },
+    )
+  }
+
+  private tableOf(
+    { table, files: numbers }: TableUpdate,
+    position: number,
+    files: FileState[],
+    revision?: number,
+  ): Table {
+    const shards = Array.from(numbers, (file) => files[file]!.shard!)
+    const roles = resolveRoles(table.columns, choicesOf(table.guessed), position === 0 ? this.roles : {})
+    const keyOfFormerId = (column: string, id: string): number | undefined => {
+      const former = column === table.recognised.id ? parseFormerId(id) : undefined
+      const shard = former && shards.find(({ tag }) => tag === former.tag)
+      return shard && rowKey(shard.file, former.row)
+    }
+    return { ...table, serial: this.state.serial, revision, roles, derived: {}, shards, keyOfFormerId }
+  }
+}
+
+function descriptionOf(tables: TableUpdate[]): string {
+  return JSON.stringify(
+    tables.map(({ table: { columns, guessed, deferred }, files }) => [
+      columns,
+      guessed,
+      deferred.map(({ name }) => name),
+      files.length,
+    ]),
+  )
+}
+
+/** Why a column can't be brought into the table, if it can't. */
+export function refusalOf({ name, decodedBytes, isTrace }: Deferred): UserError | undefined {
+  if (decodedBytes <= LIMITS.wantedColumnBytes) return undefined
+  return new UserError(
+    `The column "${name}" holds ${formatBytes(decodedBytes)}, and a table takes in at most ${formatBytes(LIMITS.wantedColumnBytes)} of one.`,
+    isTrace ? 'Use a search, which reads the episodes one at a time.' : 'Open fewer files at once.',
+  )
+}

@@ -1,0 +1,180 @@
+import pMap from 'p-map'
+import type { IsWanted } from '../formats/light-columns.ts'
+import type { ReadContext } from '../io/byte-source.ts'
+import type { Listing } from '../io/listing.ts'
+import { troubleOf } from '../lib/user-error.ts'
+import type { FileInfo, Shard } from './cells.ts'
+import { changeBetween, hasRows, type Entry } from './entry.ts'
+import type { ListedFolder } from './folder.ts'
+import type { Publisher } from './publisher.ts'
+import type { Reading, UnitReader } from './unit-reader.ts'
+import type { Unit, Units } from './units.ts'
+
+const CHECKED_AT_ONCE = 16
+/** Among more files than this, a small one is quicker to read again than to keep. */
+const MOST_CACHED = { files: 1000, smallBytes: 100_000 }
+
+/** A dataset's units, each with the rows last read from it. The list only grows, so that no row's key ever moves. */
+export class Entries {
+  readonly all: Entry[] = []
+  folder!: ListedFolder
+  /** From then on, what changes is news. */
+  hasSettled = false
+  private readonly byName = new Map<string, Entry>()
+  /** Units as the latest listing has them, until they have been read. Rows are served from the earlier ones meanwhile. */
+  private readonly due = new Map<Entry, Unit>()
+  private readonly reader: UnitReader
+  private readonly news: Pick<Publisher, 'changed' | 'changes'>
+  private readonly isWatched: boolean
+  private listedCount = 0
+  private localHome: string | undefined
+
+  constructor(reader: UnitReader, news: Entries['news'], isWatched: boolean) {
+    this.reader = reader
+    this.news = news
+    this.isWatched = isWatched
+  }
+
+  /** Whether some file was in the middle of being written, and is owed another look. */
+  get hasExcused(): boolean {
+    return this.all.some(({ isExcused }) => isExcused)
+  }
+
+  shards(): Shard[] {
+    return this.all.filter(hasRows).filter((entry) => !this.isSideFile(entry.unit, entry))
+  }
+
+  /** Takes in a listing, and gives the entries that have to be read. If it throws, nothing has changed. */
+  async match(listing: Listing, { units, folder }: Units, retries: boolean, context: ReadContext): Promise<Entry[]> {
+    const hasChanged = async (unit: Unit): Promise<boolean> => {
+      const entry = this.byName.get(nameOf(unit))
+      if (!entry?.checks || entry.isExcused || (retries && entry.trouble) || !isListedAlike(entry, unit)) return true
+      if (await this.reader.isStill(unit, { version: entry.version, checks: entry.checks }, folder, context))
+        return false
+      // A server that is away must not pass for one whose files have gone bad.
+      await unit.source.open(context)
+      return true
+    }
+    const changed = this.hasSettled ? await pMap(units, hasChanged, { concurrency: CHECKED_AT_ONCE }) : undefined
+
+    const listed = new Set(units.map(nameOf))
+    for (const [name, entry] of this.byName) {
+      if (entry.isGone || listed.has(name)) continue
+      if (entry.segment?.ids.length) this.news.changes.push({ path: name, kind: 'deleted' })
+      this.alter(entry, { ...NOTHING_READ, isGone: true, isTried: true })
+    }
+    // Files that are written to change their fingerprint, and are still the same dataset.
+    const firstHome = units.find(({ home }) => home?.startsWith('local:'))?.home
+    if (units.length > 0) this.localHome ??= firstHome ?? `local:${listing.fingerprint}`
+    Object.assign(this, { folder, listedCount: units.length })
+    return units.filter((_, index) => changed?.[index] ?? true).map((unit) => this.enter(unit, listing))
+  }
+
+  /** Those that were cancelled or failed. */
+  reopenUnread(): Entry[] {
+    const unread = this.all.filter(({ isTried, trouble }) => !isTried || trouble)
+    for (const entry of unread) this.alter(entry, { ...NOTHING_READ, isTried: false })
+    return unread
+  }
+
+  /** With `isForColumns`, the same rows are read again, for columns that were left out. */
+  async read(
+    entry: Entry,
+    { isForColumns, ...given }: { isWanted: IsWanted; signal: AbortSignal; isForColumns: boolean },
+  ): Promise<void> {
+    const unit = (isForColumns ? undefined : this.due.get(entry)) ?? entry.unit
+    const isWorthKeeping = this.listedCount <= MOST_CACHED.files || (unit.size ?? Infinity) > MOST_CACHED.smallBytes
+    const options = {
+      ...given,
+      folder: this.folder,
+      // The first file's rows are the first on screen.
+      priority: entry.file > 0 ? -entry.file : undefined,
+      usesCache: isWorthKeeping && entry.expectsWriter !== 'anything',
+    }
+    try {
+      if (
+        !isForColumns &&
+        hasRows(entry) &&
+        isListedAlike(entry, unit) &&
+        (await this.reader.extend(unit, entry, options))
+      ) {
+        return this.accept(entry, unit, {})
+      }
+      const reading = await this.reader.read(unit, options)
+      if (isForColumns && reading.segment.ids.length === entry.segment?.ids.length)
+        return this.accept(entry, unit, reading)
+      if (reading.segment.faults.first.some(({ offer }) => offer === 'wait') && this.excuse(entry)) return
+      this.replace(entry, unit, this.isSideFile(unit, reading) ? { ...reading, segment: undefined } : reading)
+    } catch (error) {
+      if (given.signal.aborted || this.excuse(entry)) return
+      const version = unit.gathered ? undefined : await this.reader.versionOf(unit)
+      this.replace(entry, unit, {
+        version,
+        checks: version && [],
+        trouble: unit.isStray ? undefined : troubleOf(error),
+      })
+    }
+  }
+
+  private enter(unit: Unit, { hasChanged, commit }: Listing): Entry {
+    const name = nameOf(unit)
+    const entry = this.byName.get(name) ?? { ...this.infoOf(unit), unit, file: this.all.length, generation: 0 }
+    this.byName.set(name, (this.all[entry.file] = entry))
+    this.due.set(entry, unit)
+    // A later file is told of once it has been read, or a run would look partial whenever it grew.
+    if (!this.hasSettled) this.news.changed.add(entry)
+    const mayGrow = this.isWatched && (hasChanged || (unit.source.cacheKey !== undefined && !commit))
+    entry.expectsWriter = !mayGrow ? undefined : this.hasSettled && hasChanged ? 'anything' : 'lines'
+    return entry
+  }
+
+  private infoOf({ path, home, config, split, size, gathered }: Unit): FileInfo {
+    const isLocal = home === undefined || home.startsWith('local:')
+    return { path, home: isLocal ? this.localHome : home, config, split, size: gathered ? undefined : size }
+  }
+
+  /** Among other files, a lone JSON object that no format knows is a configuration or a total, not a table. */
+  private isSideFile({ isStray }: Unit, { segment: { format, records, isDocument } }: Reading): boolean {
+    return this.listedCount > 1 && format === undefined && records !== undefined && (isStray === true || isDocument)
+  }
+
+  /** A file that is being replaced is unreadable for a moment, so its rows stay for one more round. */
+  private excuse(entry: Entry): boolean {
+    return (entry.isExcused = entry.expectsWriter === 'anything' && !entry.isExcused)
+  }
+
+  private replace(entry: Entry, unit: Unit, outcome: Partial<Entry>): void {
+    const kind = hasRows(entry) && changeBetween(entry, outcome.segment && (outcome as Reading))
+    if (kind) this.news.changes.push({ path: nameOf(unit), kind })
+    this.accept(entry, unit, { ...NOTHING_READ, ...outcome, generation: entry.generation + 1 })
+  }
+
+  private accept(entry: Entry, unit: Unit, outcome: Partial<Entry>): void {
+    if (this.due.get(entry) === unit) this.due.delete(entry)
+    this.alter(entry, { ...this.infoOf(unit), unit, isTried: true, isGone: false, isExcused: false, ...outcome })
+    entry.size = entry.version?.size ?? entry.size
+  }
+
+  private alter(entry: Entry, change: Partial<Entry>): void {
+    this.news.changed.add(Object.assign(entry, change))
+  }
+}
+
+const NOTHING_READ = {
+  segment: undefined,
+  version: undefined,
+  witness: undefined,
+  checks: undefined,
+  trouble: undefined,
+  copies: undefined,
+  isExcused: false,
+}
+
+/** The file that stands for a folder changes as the folder fills. */
+function nameOf({ gathered, path }: Unit): string {
+  return gathered?.folder || path
+}
+
+function isListedAlike(entry: Entry, { config, split }: Unit): boolean {
+  return entry.config === config && entry.split === split
+}

@@ -1,0 +1,81 @@
+import { hasLinesEnding } from '../lib/paths.ts'
+import type { Trouble } from '../lib/user-error.ts'
+import type { FileInfo, Shard } from './cells.ts'
+import { faultsOf, withFaults } from './open-unit.ts'
+import type { FileChange, FileState } from './state.ts'
+import type { Reading } from './unit-reader.ts'
+import type { Unit } from './units.ts'
+
+/** A unit's place in the catalogue, which it keeps whatever becomes of its bytes. */
+export interface Entry extends FileInfo, Omit<Shard, 'segment'>, Partial<Reading> {
+  unit: Unit
+  /** Reading it came to an end, with or without rows. */
+  isTried?: boolean
+  isGone?: boolean
+  trouble?: Trouble
+  /** A writer is likely to be at work on it, so a record that breaks off is no fault. */
+  expectsWriter?: 'lines' | 'anything'
+  /** It could not be read just now, and has one more round before its rows are dropped. */
+  isExcused?: boolean
+}
+
+export function hasRows(entry: Entry): entry is Entry & Reading {
+  return entry.segment !== undefined
+}
+
+/** `more` are faults that only the whole table shows. */
+export function fileStateOf(entry: Entry, more: Trouble[] = []): FileState {
+  const { file, path, home, config, split, size, generation, segment, version, expectsWriter, isGone, copies } = entry
+  const isExpected = ({ offer }: Trouble): boolean =>
+    offer === 'wait' && (expectsWriter === 'anything' || (expectsWriter === 'lines' && hasLinesEnding(path)))
+  const trouble = entry.trouble && !isExpected(entry.trouble) ? entry.trouble : undefined
+  const { faults = faultsOf([]), halfLine } = segment ?? {}
+  const first = faults.first.filter((fault) => !isExpected(fault))
+  const excused = faults.first.length - first.length
+  const state: FileState = {
+    file,
+    path,
+    home,
+    config,
+    split,
+    size,
+    isRead: entry.isTried === true && !trouble,
+    isGone,
+    isUnfinished: entry.trouble !== trouble || excused > 0 || (halfLine !== undefined && expectsWriter !== undefined),
+    trouble,
+    faults: withFaults(
+      { count: faults.count - excused, first },
+      faultsOf([...(halfLine && !expectsWriter ? [halfLine] : []), ...more]),
+    ),
+  }
+  if (!segment) return state
+  const { ids, tag, batches, records } = segment
+  const content = version ? [version.size, version.validator] : [batches[0]?.decodedBytes]
+  const contentKey = JSON.stringify([path, tag, ids.length, ...content, copies?.size, copies?.values().next().value])
+  return {
+    ...state,
+    shard: {
+      file,
+      size,
+      rowCount: ids.length,
+      generation,
+      isParquet: !records,
+      tag,
+      batches: batches.map((batch) => ({ ...batch })),
+      contentKey,
+    },
+  }
+}
+
+/** Undefined where the file has only grown, as a run's do. */
+export function changeBetween(before: Reading, after: Reading | undefined): FileChange['kind'] | undefined {
+  const [old, now] = [before.segment.ids, after?.segment.ids ?? []]
+  const isShorter = after?.version && before.version ? after.version.size < before.version.size : false
+  if (now.length < old.length && now.every((id, row) => id === old[row])) return 'cut short'
+  if (old.some((id, row) => id !== now[row])) return 'rewritten'
+  const hasGrown = now.length > old.length || (before.segment.isDocument && !isShorter)
+  // Without a validator, a file is read again whether or not it has changed.
+  return hasGrown || old.length === 0 || (before.version?.validator === undefined && !isShorter)
+    ? undefined
+    : 'rewritten'
+}

@@ -1,0 +1,55 @@
+import type { Engine } from '../db/engine.ts'
+import type { DirectFile } from '../io/byte-source.ts'
+import type { FilledColumn } from '../table/table.ts'
+import { Catalogue, type CatalogueOptions } from './catalogue.ts'
+import { Follower } from './follower.ts'
+import { RowServer } from './row-server.ts'
+import type { NamedPart, Piece } from './scan/job.ts'
+import type { Store } from './unit-reader.ts'
+
+/** What a dataset asks of its catalogue, which may be in a worker. A call resolves after the updates that it causes. */
+export interface CatalogueCalls {
+  refresh(): Promise<void>
+  resume(): Promise<void>
+  cancel(): Promise<void>
+  want(names: string[]): Promise<void>
+  follow(isOn: boolean): Promise<void>
+  directFiles(files: number[]): Promise<DirectFile[]>
+}
+
+/** Does a scan's jobs, one after another. */
+export interface Scanner {
+  pieces(parts: NamedPart[], task: { kind: string }): AsyncIterable<Piece<unknown, unknown>>
+  /** Stops it, and gives its memory back. */
+  end(): void
+}
+
+/** All that differs between the page and the command line. */
+export interface Host {
+  engine: Engine
+  connect(onUpdate: CatalogueOptions['onUpdate']): CatalogueCalls
+  parquetOf(columns: FilledColumn[]): Promise<Uint8Array>
+  newScanner(): Scanner
+  mostScanners: number
+  scanCache?: Store<object>
+  close(): void
+}
+
+/** The other end of `Host.connect`. */
+export function startCatalogue(options: CatalogueOptions): { calls: CatalogueCalls; rows: RowServer } {
+  const catalogue = new Catalogue(options)
+  const follower = new Follower(catalogue, (facts) => options.onUpdate({ facts }))
+  const rows = new RowServer(catalogue)
+  const calls: CatalogueCalls = {
+    refresh: () => catalogue.refresh(),
+    resume: () => catalogue.resume(),
+    async cancel() {
+      follower.pause()
+      catalogue.cancel()
+    },
+    want: (names) => catalogue.want(names),
+    follow: async (isOn) => void (isOn ? follower.start() : follower.pause()),
+    directFiles: (files) => rows.directFiles(files),
+  }
+  return { calls, rows }
+}

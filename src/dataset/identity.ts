@@ -1,0 +1,144 @@
+import { ID_NAMES, plainName } from '../formats/guess-roles.ts'
+import type { LightColumn } from '../formats/light-columns.ts'
+import { plural } from '../lib/format.ts'
+import { hash } from '../lib/hash.ts'
+import { isObject, toJson, unwrapJson, type JsonObject } from '../lib/json.ts'
+import type { RowTable } from '../table/table.ts'
+import { isMissing } from './shape.ts'
+
+// Links and labels hold these ids, so what goes into them must never change.
+
+/** Past this, a Parquet file isn't downloaded for its ids. It can't be appended to, so a row's place will do. */
+const HASHED_PARQUET_BYTES = 8_000_000
+
+/** The columns that may hold a row's own id, the likeliest first. */
+export function idColumnsOf<Named extends { name: string }>(columns: Named[], declared?: string): Named[] {
+  const wanted = [...(declared === undefined ? [] : [declared]), ...ID_NAMES].map(plainName)
+  return wanted.flatMap((plain) => columns.filter(({ name }) => plainName(name) === plain))
+}
+
+export function asOwnId(value: unknown): string | undefined {
+  const isId = typeof value === 'string' ? value !== '' : typeof value === 'bigint' || Number.isSafeInteger(value)
+  return isId ? String(value) : undefined
+}
+
+/** The same for a record in JSON and in Parquet, which fills in nulls and may keep its lists as JSON text. */
+export function contentId(record: JsonObject): Promise<string> {
+  return hash(canonical(Object.fromEntries(Object.entries(record).map(([name, cell]) => [name, unwrapJson(cell)]))))
+}
+
+/** For a record that is in hand anyway. Undefined where it most likely needs none. */
+export function contentIdIfNeeded(record: JsonObject, digest: JsonObject | undefined): Promise<string> | undefined {
+  const hasOwnId = (fields: JsonObject): boolean => ID_NAMES.some((name) => asOwnId(fields[name]) !== undefined)
+  return digest && !hasOwnId(record) && !hasOwnId(digest) ? contentId(record) : undefined
+}
+
+function canonical(value: unknown): string {
+  if (typeof value === 'string') return `${value.length}"${value}`
+  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`
+  if (!isObject(value)) return isMissing(value) ? '' : typeof value === 'object' ? toJson(value) : String(value)
+  const members = Object.keys(value)
+    .toSorted()
+    .flatMap((key) => {
+      const text = canonical(value[key])
+      return text === '' ? [] : canonical(key) + text
+    })
+  return members.length > 0 ? `{${members.join()}}` : ''
+}
+
+/** A file that is one episode grows with it, so its id comes from its path and from how it begins. */
+function documentId(path: string, record: JsonObject): Promise<string> {
+  const [first] = (Object.values(record).find(Array.isArray) ?? []) as unknown[]
+  const lasting = Object.entries(isObject(first) ? first : { first }).filter(
+    ([key, member]) => key === 'content' || typeof member !== 'object',
+  )
+  return hash(canonical([path, Object.fromEntries(lasting)]))
+}
+
+export interface Ids {
+  ids: string[]
+  /** Which of them Rollscope made. Absent where it made none. */
+  isMade?: boolean[]
+}
+
+export function ownIdsOf(columns: LightColumn[], rowCount: number, declared?: string): (string | undefined)[] {
+  const candidates = idColumnsOf(columns, declared)
+  return Array.from({ length: rowCount }, (_, row) => {
+    for (const { values } of candidates) {
+      const id = asOwnId(values?.[row])
+      if (id !== undefined) return id
+    }
+    return undefined
+  })
+}
+
+/** An episode keeps its own id. One that has none gets one from its content. */
+export async function completeIds(table: RowTable, own: (string | undefined)[], isDocument: boolean): Promise<Ids> {
+  if (!own.includes(undefined)) return { ids: own as string[] }
+  const names = table.fields.map(({ name }) => name)
+  const isMade = own.map((id) => id === undefined)
+  if (isDocument) return { ids: [await documentId(table.name, await table.readRow(0, names))], isMade }
+  const ids = own.map((id, row) => id ?? table.contentIds?.[row])
+  const isAffordable =
+    table.contentIds || table.fields.reduce((sum, field) => sum + field.storedBytes, 0) <= HASHED_PARQUET_BYTES
+  if (isAffordable && ids.includes(undefined)) {
+    let row = 0
+    for await (const record of table.scan(names)) ids[row++] ??= await contentId(record)
+  }
+  return { ids: ids.map((id, row) => id ?? `${table.tag}-${row + 1}`), isMade }
+}
+
+/** Version 1 named a row with no id by its file's tag and its number. */
+export function parseFormerId(id: string): { tag: string; row: number } | undefined {
+  const [, tag, number] = /^([0-9a-f]{6})-([1-9]\d*)$/.exec(id) ?? []
+  return tag === undefined ? undefined : { tag, row: Number(number) - 1 }
+}
+
+export function isContentId(id: string): boolean {
+  return /^[0-9a-f]{16}(-\d+)?$/.test(id)
+}
+
+export interface Identified {
+  segment: Ids
+  /** By row: the ids of records that repeat an earlier one word for word. */
+  copies?: Map<number, string>
+}
+
+export function idAt({ segment, copies }: Identified, row: number): string | undefined {
+  return copies?.get(row) ?? segment.ids[row]
+}
+
+export interface RepeatedIds {
+  /** Episodes whose own id an earlier one has too. */
+  count: number
+  example?: string
+}
+
+export function describeRepeats({ count, example }: RepeatedIds): string {
+  return `${plural(count, 'episode has', 'episodes have')} the id of an earlier one, such as "${example}". A join on the id matches them all.`
+}
+
+/** Counts ids as rows arrive. It numbers the copies of a made id, and notes the repeats of an own one. */
+export class IdRegister {
+  readonly repeated: RepeatedIds = { count: 0 }
+  copyCount = 0
+  private readonly counts = new Map<string, number>()
+
+  add(shard: Identified, firstRow: number): void {
+    const { ids, isMade } = shard.segment
+    if (firstRow === 0) shard.copies = undefined
+    for (let row = firstRow; row < ids.length; row++) {
+      const id = ids[row]!
+      const count = (this.counts.get(id) ?? 0) + 1
+      this.counts.set(id, count)
+      if (count === 1) continue
+      if (isMade?.[row]) {
+        ;(shard.copies ??= new Map()).set(row, `${id}-${count}`)
+        this.copyCount++
+      } else {
+        this.repeated.count++
+        this.repeated.example ??= id
+      }
+    }
+  }
+}

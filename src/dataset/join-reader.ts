@@ -1,0 +1,63 @@
+import type { DataFile, FileVersion } from '../io/byte-source.ts'
+import type { FileAccess } from '../io/file-access.ts'
+import type { Listing } from '../io/listing.ts'
+import { UserError } from '../lib/user-error.ts'
+import type { FilledColumn } from '../table/table.ts'
+import { cellReader } from './cells.ts'
+import { folderOfFiles } from './folder.ts'
+import { isSameName, keyText, type JoinedTable } from './joins.ts'
+import { openUnit } from './open-unit.ts'
+import { planSchema } from './schema.ts'
+import { plainSegmentOf } from './segment.ts'
+
+const KEY_NAMES = ['episode_id', 'id']
+
+/** Reads the files to join, and again when one changes. */
+export class JoinReader {
+  private readonly access: FileAccess
+  private versions: FileVersion[] = []
+
+  constructor(access: FileAccess) {
+    this.access = access
+  }
+
+  /** Undefined if they are as they were. */
+  async read(joins: NonNullable<Listing['joins']>): Promise<JoinedTable[] | undefined> {
+    const context = this.access.context()
+    const areStill = await Promise.all(
+      joins.map(({ file }, index) => this.versions[index] && file.source.isStill(this.versions[index], context)),
+    )
+    if (joins.length === this.versions.length && areStill.every(Boolean)) return undefined
+    const tables = await Promise.all(joins.map(({ file, on }) => this.readOne(file, on)))
+    this.versions = await Promise.all(joins.map(({ file }) => file.source.open(context)))
+    return tables
+  }
+
+  private async readOne(file: DataFile, on: string | undefined): Promise<JoinedTable> {
+    const { path } = file
+    const open = (): ReturnType<FileAccess['open']> => this.access.open(file)
+    const opened = await openUnit(file, open, folderOfFiles([], open))
+    const fault = opened.faults.first[0] ?? opened.halfLine
+    if (fault) throw new UserError(`${path} can't be joined whole. ${fault.message}`, fault.remedy)
+    const shard = { path, file: 0, generation: 0, segment: await plainSegmentOf(opened) }
+    const columns = planSchema([shard], () => true).columns.map((column): FilledColumn => {
+      const { name, kind, numeric, empty } = column
+      const read = cellReader(column, shard)
+      return { name, kind, numeric, empty, values: shard.segment.ids.map((_, row) => read(row)) }
+    })
+    const [key] = (on === undefined ? KEY_NAMES : [on]).flatMap((wanted) =>
+      columns.filter(({ name }) => isSameName(name, wanted)),
+    )
+    if (!key) {
+      throw new UserError(
+        `${path} has no column ${on === undefined ? '"episode_id" or "id"' : `"${on}"`} to join on.`,
+        `Name one that the episodes have too, with --on. Its columns are: ${columns.map(({ name }) => name).join(', ')}.`,
+      )
+    }
+    const keyed = key.values.flatMap((value, row): [string, number][] =>
+      value === null ? [] : [[keyText(value), row]],
+    )
+    const rows = new Map(keyed)
+    return { path, on, rows, repeats: keyed.length - rows.size, columns: columns.filter((column) => column !== key) }
+  }
+}

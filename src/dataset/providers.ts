@@ -1,0 +1,93 @@
+import type { Load } from '../db/database.ts'
+import { derive } from '../db/derived.ts'
+import { resetColumn, updateRows } from '../db/ingest.ts'
+import { KEY_COLUMN, type Column } from '../table/table.ts'
+import type { Host } from './host.ts'
+import type { RowChange } from './loader.ts'
+import type { Table } from './state.ts'
+
+/** A value for each of these rows, in each column. Other rows keep theirs, which at first is null. */
+export interface Values {
+  keys: number[]
+  values: unknown[][]
+}
+
+/** Adds columns to the main table: measures, a search, labels, a joined file. */
+export interface ColumnProvider {
+  /** `table` has the data's own columns and those of earlier providers, whose names it must avoid. */
+  columns(table: Table): Column[]
+  /** After `all`, its columns are empty. Otherwise it gives what is new: to it, or to the table. */
+  fill(table: Table, change: RowChange): Promise<Values | string[] | undefined>
+}
+
+/** Advantages and the like. */
+const derived: ColumnProvider = {
+  columns: (table) => derive(table).columns,
+  fill: async (table, change) =>
+    change.length === 0 ? undefined : derive(table, change === 'all' ? undefined : change).fill,
+}
+
+/** Keeps the providers' columns in DuckDB up to date. */
+export class Providers {
+  private readonly all = new Set([derived])
+  /** Providers that have something new, and whether it voids what they gave before. */
+  private readonly due = new Map<ColumnProvider, boolean>()
+  /** What DuckDB has of each. */
+  private readonly made = new Map<ColumnProvider, string>()
+  private readonly described = new Map<ColumnProvider, Column[]>()
+  private readonly host: Host
+
+  constructor(host: Host) {
+    this.host = host
+  }
+
+  get areDue(): boolean {
+    return this.due.size > 0
+  }
+
+  mark(provider: ColumnProvider, isAnew: boolean): void {
+    this.all.add(provider)
+    this.due.set(provider, isAnew || this.due.get(provider) === true)
+  }
+
+  markDerived(): void {
+    this.mark(derived, true)
+  }
+
+  columnsOf(provider: ColumnProvider): Column[] {
+    return this.described.get(provider) ?? []
+  }
+
+  /** Gives the table with their columns, and what puts their values in. */
+  async provide(bare: Table, change: RowChange): Promise<{ table: Table; load: Load }> {
+    const load: Load = { statements: [], files: [] }
+    let table: Table = { ...bare, derived: derive(bare).names }
+    for (const provider of this.all) {
+      const columns = provider.columns(table)
+      const definition = JSON.stringify([table.name, columns.map(({ name, kind }) => [name, kind])])
+      const isAnew = change === 'all' || this.due.get(provider) || this.made.get(provider) !== definition
+      const isDue = this.due.delete(provider) || isAnew || change.length > 0
+      const filled = isDue && columns.length > 0 ? await provider.fill(table, isAnew ? 'all' : change) : undefined
+      if (isAnew) load.statements.push(...columns.flatMap((column) => resetColumn(table.name, column)))
+      if (Array.isArray(filled)) load.statements.push(...filled)
+      else if (filled?.keys.length) await this.addValues(load, table.name, columns, filled)
+      this.made.set(provider, definition)
+      this.described.set(provider, columns)
+      table = { ...table, columns: [...table.columns, ...columns] }
+    }
+    return { table, load }
+  }
+
+  private async addValues(load: Load, table: string, columns: Column[], { keys, values }: Values): Promise<void> {
+    const file = `values-${load.files.length}.parquet`
+    const filled = columns.map(({ kind }, index) => ({ name: `c${index}`, kind, values: values[index]! }))
+    load.files.push([file, await this.host.parquetOf([{ name: KEY_COLUMN, kind: 'number', values: keys }, ...filled])])
+    load.statements.push(
+      updateRows(
+        table,
+        file,
+        columns.map(({ name }, index) => [name, `c${index}`]),
+      ),
+    )
+  }
+}

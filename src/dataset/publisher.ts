@@ -1,0 +1,121 @@
+import { strayScores } from '../formats/score-text.ts'
+import type { Trouble } from '../lib/user-error.ts'
+import { CELL_CHARACTERS, rowKey, type Cell } from '../table/table.ts'
+import { cellReader, storedValues } from './cells.ts'
+import { fileStateOf, type Entry } from './entry.ts'
+import { idAt } from './identity.ts'
+import type { JoinedTable } from './joins.ts'
+import { TableLoader, type TableLoad } from './loader.ts'
+import type { CatalogueTable, DatasetFacts, FileChange, FileState, TableRow } from './state.ts'
+import type { TablePlan } from './tables.ts'
+
+export interface TableUpdate {
+  table: CatalogueTable
+  /** Those that its rows come from. */
+  files: Int32Array
+  load: TableLoad
+}
+
+/** What the catalogue has learnt since its last update. Each builds on the one before. */
+export interface Update {
+  facts?: Partial<DatasetFacts>
+  files?: FileState[]
+  changes?: FileChange[]
+  /** All that there are now. */
+  tables?: TableUpdate[]
+  /** Likewise, if one has changed. */
+  joined?: JoinedTable[]
+}
+
+const PREVIEW_ROWS = 60
+/** A column that is out of the table and smaller than this stays in memory, in case it is asked for. */
+const KEPT_DEFERRED_BYTES = 16_000_000
+
+/** Puts the catalogue's state into updates, which are plain data and can leave a worker. */
+export class Publisher {
+  readonly changed = new Set<Entry>()
+  readonly changes: FileChange[] = []
+  joined: JoinedTable[] | undefined
+  private loaders = new Map<string, TableLoader>()
+  private strays = new Map<number, Trouble[]>()
+
+  /** Without plans, it tells of the files alone. */
+  update(entries: Entry[], facts: Update['facts'], plans?: TablePlan[]): Update {
+    const tables = plans && this.tablesOf(plans, entries)
+    const files = [...this.changed].map((entry) => fileStateOf(entry, this.strays.get(entry.file)))
+    this.changed.clear()
+    const joined = tables && this.joined
+    if (joined) this.joined = undefined
+    return { facts, files, changes: this.changes.splice(0), tables, joined }
+  }
+
+  private tablesOf(plans: TablePlan[], entries: Entry[]): TableUpdate[] {
+    const before = this.strays
+    this.strays = new Map(plans.flatMap(strayScoresOf))
+    for (const file of [...before.keys(), ...this.strays.keys()]) this.changed.add(entries[file]!)
+    this.loaders = new Map(plans.map(({ name }) => [name, this.loaders.get(name) ?? new TableLoader()]))
+    return plans.map((plan) => {
+      const { shards, columns, lacking: _lacking, ...table } = plan
+      const load = this.loaders.get(plan.name)!.load(plan)
+      releaseDeferred(plan)
+      return {
+        table: {
+          ...table,
+          columns: columns.map(({ name, kind, numeric, empty, added, isId, isDigest }) => ({
+            name,
+            kind,
+            numeric,
+            empty,
+            added,
+            isId,
+            isDigest,
+          })),
+          preview: previewOf(plan),
+          repeatedIds: load.repeatedIds,
+        },
+        files: Int32Array.from(shards, ({ file }) => file),
+        load,
+      }
+    })
+  }
+}
+
+function strayScoresOf({ columns, shards }: TablePlan): [number, Trouble[]][] {
+  const score = columns.find(({ isScoreText }) => isScoreText)
+  if (!score) return []
+  return shards
+    .map((shard): [number, Trouble[]] => [shard.file, strayScores(shard.path, score.name, storedValues(score, shard))])
+    .filter(([, strays]) => strays.length > 0)
+}
+
+function releaseDeferred({ deferred, lacking, shards }: TablePlan): void {
+  const large = deferred.filter(({ name, decodedBytes }) => decodedBytes > KEPT_DEFERRED_BYTES && !lacking.has(name))
+  for (const { name } of large) {
+    for (const { segment } of shards) {
+      const column = segment.columns.get(`stored ${name}`)
+      if (column) column.values = undefined
+    }
+  }
+}
+
+function previewOf({ columns, shards }: TablePlan): TableRow[] {
+  const rows: TableRow[] = []
+  for (const shard of shards) {
+    if (rows.length === PREVIEW_ROWS) break
+    const readers = columns.map((column) => cellReader(column, shard))
+    for (let row = 0; row < shard.segment.ids.length && rows.length < PREVIEW_ROWS; row++) {
+      const cells = new Map(columns.map(({ name }, index) => [name, previewCell(readers[index]!(row))]))
+      rows.push({ key: rowKey(shard.file, row), id: idAt(shard, row)!, cells })
+    }
+  }
+  return rows
+}
+
+function previewCell(value: unknown): Cell {
+  if (value instanceof Date)
+    return value
+      .toISOString()
+      .replace('T', ' ')
+      .replace(/(\.000)?Z$/, '')
+  return typeof value === 'string' ? value.slice(0, CELL_CHARACTERS) : (value as Cell)
+}

@@ -1,0 +1,198 @@
+import { LRUCache } from 'lru-cache'
+import { endsAsParquet } from '../containers/parquet/footer.ts'
+import { openParquet } from '../containers/parquet/parquet-table.ts'
+import { recognise } from '../formats/registry.ts'
+import type { Bytes, DirectFile } from '../io/byte-source.ts'
+import { baseName } from '../lib/paths.ts'
+import { UserError } from '../lib/user-error.ts'
+import { sizeOf } from '../table/column-collector.ts'
+import type { Records } from '../table/records.ts'
+import type { Place, RowTable } from '../table/table.ts'
+import type { Catalogue } from './catalogue.ts'
+import { withoutClaimed } from './claims.ts'
+import { hasRows, type Entry } from './entry.ts'
+import { asOwnId, idAt, idColumnsOf, parseFormerId } from './identity.ts'
+import { reopenRecords } from './open-unit.ts'
+import type { JobSource, OpenPart } from './scan/job.ts'
+import type { Part } from './scan/plan.ts'
+import type { Segment } from './segment.ts'
+import { storedRecords, type StoredRecord } from './stored-records.ts'
+import type { Reading } from './unit-reader.ts'
+
+export interface FoundRow extends Place {
+  file: number
+  /** As it is today, which a link of version 1 may not have. Absent in a table that holds no episodes. */
+  id?: string
+}
+
+const PREFETCH_BYTES = 1_000_000
+const PARTS_AHEAD = 8
+const HANDED_OVER_BYTES = 1_000_000
+
+/** Finds a catalogue's rows, and gives their bytes to whoever parses them. */
+export class RowServer {
+  private readonly catalogue: Catalogue
+  /** Records that took a reading of their whole file. */
+  private readonly reopened = new LRUCache<Segment, Records>({ max: 2 })
+
+  constructor(catalogue: Catalogue) {
+    this.catalogue = catalogue
+  }
+
+  /** Finds an episode as soon as its own file allows. A hint that turns out wrong is ignored. With no id, it is all there is. */
+  async locate(id: string | undefined, hint: Place | undefined, signal: AbortSignal): Promise<FoundRow | undefined> {
+    await this.catalogue.listed
+    const { all } = this.catalogue.entries
+    const former = id === undefined ? undefined : parseFormerId(id)
+    for (const entry of hint ? this.entriesAt(hint.path) : []) {
+      const found = { file: entry.file, path: entry.path, row: hint!.row }
+      if (id === undefined) return found
+      const there = await this.idAt(entry, found.row, signal).catch(() => undefined)
+      const isFormerId = former?.row === found.row && former.tag === entry.segment?.tag
+      if (there !== undefined && (there === id || isFormerId)) return { ...found, id: there }
+    }
+    if (id === undefined) return undefined
+    const rowIn = ({ segment, copies }: Entry): number => {
+      if (segment?.format === undefined) return -1
+      const row = [...(copies ?? [])].find(([, copy]) => copy === id)?.[0] ?? segment.ids.indexOf(id)
+      return row < 0 && former?.tag === segment.tag && former.row < segment.ids.length ? former.row : row
+    }
+    // Another file may yet turn out to have taken one in.
+    const isSure = (entry: Entry): boolean =>
+      rowIn(entry) >= 0 && (entry.segment!.isSelfContained || entry.unit.gathered !== undefined)
+    const entry =
+      all.find(isSure) ??
+      (await this.catalogue.until(isSure)) ??
+      withoutClaimed(all, ({ segment }) => segment?.claims ?? []).find((other) => rowIn(other) >= 0)
+    signal.throwIfAborted()
+    return entry && hasRows(entry)
+      ? { file: entry.file, path: entry.path, row: rowIn(entry), id: idAt(entry, rowIn(entry)) }
+      : undefined
+  }
+
+  /** Fetches an episode's bytes ahead of a click, if they are few and far away. */
+  async prefetch(file: number, row: number): Promise<void> {
+    const entry = this.entryAt(file)
+    if (entry.unit.source.cacheKey === undefined || entry.segment?.records) return
+    const table = await this.parquet(entry, this.catalogue.cancellation.signal, -file)
+    const reader = table && (await recognise(table))
+    if (reader) await table.prefetchRow(row, reader.loadedFields, PREFETCH_BYTES)
+  }
+
+  /** A Parquet file, whose pages the reader finds itself, or else the row. */
+  async open(file: number, row: number, signal: AbortSignal): Promise<Bytes | StoredRecord> {
+    const entry = this.entryAt(file)
+    const isParquet = entry.segment ? !entry.segment.records : await this.isParquet(entry, signal)
+    const records = isParquet ? undefined : await this.records(entry, [row], signal, false)
+    return records ? ((await records.next()).value as StoredRecord) : this.catalogue.access.open(entry.unit, signal)
+  }
+
+  /** For a scan, whose reads are too large to cache and give way to a click's. Each is the caller's to keep. */
+  jobSource(parts: Part[], signal: AbortSignal): JobSource {
+    const opening: (ReturnType<typeof open> | undefined)[] = []
+    let current: Awaited<ReturnType<typeof open>>
+    const open = async ({
+      file,
+      rows,
+    }: Part): Promise<{ part: OpenPart; bytes?: Bytes; rest?: AsyncIterator<StoredRecord> }> => {
+      const entry = this.entryAt(file)
+      const rest = await this.records(entry, rows, signal, true)
+      const ids = rows.map((row) => idAt(entry as Entry & Reading, row)!)
+      if (rest) return { rest, part: { ids, records: await someOf(rest) } }
+      const bytes = await this.catalogue.access.openUncached(entry.unit, signal)
+      return { bytes, part: { ids, size: bytes.size } }
+    }
+    return {
+      async open(index) {
+        for (const part of parts.slice(opening.length, index + PARTS_AHEAD)) {
+          // Its failure is met when its turn comes.
+          opening[opening.push(open(part)) - 1]!.catch(() => {})
+        }
+        const own = opening[index]!
+        opening[index] = undefined
+        return (current = await own).part
+      },
+      read: (start, end) => current.bytes!.read(start, end),
+      moreRecords: () => someOf(current.rest!),
+    }
+  }
+
+  directFiles(files: number[]): Promise<DirectFile[]> {
+    return Promise.all(files.map((file) => this.entryAt(file).unit.source.direct(this.catalogue.access.context())))
+  }
+
+  private entryAt(file: number): Entry {
+    const entry = this.catalogue.entries.all[file]!
+    if (entry.isGone) throw new UserError(`${entry.path} has been deleted.`, 'Pick a row from the table.')
+    return entry
+  }
+
+  /** The same local files have longer paths when dropped as a folder than when picked one by one. */
+  private entriesAt(path: string): Entry[] {
+    const present = this.catalogue.entries.all.filter(({ isGone }) => !isGone)
+    const exact = present.find((entry) => entry.path === path)
+    const bare = (full: string): string => baseName(full).replace(/ \(\d+\)$/, '')
+    const alike = present.filter((entry) => entry !== exact && bare(entry.path) === bare(path))
+    return exact ? [exact, ...alike.filter(({ unit }) => !unit.gathered)] : alike
+  }
+
+  /** Undefined for Parquet. `rows` must rise. */
+  private async records(
+    entry: Entry,
+    rows: number[],
+    signal: AbortSignal,
+    isBulk: boolean,
+  ): Promise<AsyncIterator<StoredRecord> | undefined> {
+    const segment = await this.segmentOf(entry)
+    const { unit } = entry
+    if (rows.at(-1)! >= segment.ids.length)
+      throw new UserError(`${unit.path} has no row ${rows.at(-1)! + 1}.`, 'Pick a row from the table.')
+    if (!segment.records) return undefined
+    const { access, entries } = this.catalogue
+    const { isUnpacked } = segment.records
+    // What is kept for the next row must outlive this one's signal.
+    const open = (): Promise<Bytes> =>
+      access.open(unit, isUnpacked ? undefined : signal, isBulk ? -entry.file : undefined)
+    const records = this.reopened.get(segment) ?? (await reopenRecords(unit, open, entries.folder, isUnpacked))
+    if (!records.readStored) this.reopened.set(segment, records)
+    return storedRecords(records, segment.records, rows)
+  }
+
+  private async segmentOf(entry: Entry): Promise<Segment> {
+    await this.catalogue.whenTried(entry)
+    if (entry.segment) return entry.segment
+    throw new UserError(`${entry.path} has not been read.`, 'Retry or resume the dataset.')
+  }
+
+  private async isParquet({ unit }: Entry, signal: AbortSignal): Promise<boolean> {
+    return !unit.gathered && endsAsParquet(await this.catalogue.access.open(unit, signal))
+  }
+
+  private async parquet(entry: Entry, signal: AbortSignal, priority?: number): Promise<RowTable | undefined> {
+    if (!(await this.isParquet(entry, signal))) return undefined
+    return openParquet(entry.path, await this.catalogue.access.open(entry.unit, signal, priority))
+  }
+
+  /** A Parquet row's own id can be read before its file has had its turn. */
+  private async idAt(entry: Entry, row: number, signal: AbortSignal): Promise<string | undefined> {
+    const table = entry.segment ? undefined : await this.parquet(entry, signal)
+    const reader = table && (await recognise(table))
+    const [column] = reader ? idColumnsOf(table.fields, reader.roles?.id) : []
+    const own = column && asOwnId((await table!.readRow(row, [column.name]))[column.name])
+    if (own !== undefined) return own
+    const segment = await this.segmentOf(entry)
+    return segment.format === undefined ? undefined : idAt({ ...entry, segment }, row)
+  }
+}
+
+/** Small records are handed over together, since each trip to another worker has its cost. */
+async function someOf(records: AsyncIterator<StoredRecord>): Promise<StoredRecord[]> {
+  const some: StoredRecord[] = []
+  for (let bytes = 0; bytes < HANDED_OVER_BYTES;) {
+    const { done, value } = await records.next()
+    if (done) break
+    some.push(value)
+    bytes += value.content instanceof Uint8Array ? value.content.length : sizeOf(value.content)
+  }
+  return some
+}

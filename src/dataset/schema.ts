@@ -1,0 +1,146 @@
+import { isHeavy, type IsWanted } from '../formats/light-columns.ts'
+import { groupBy } from '../lib/group-by.ts'
+import { uniqueNamer } from '../lib/unique-names.ts'
+import { ID_COLUMN, KEY_COLUMN, type Field } from '../table/table.ts'
+import { shareARow, type PlannedColumn, type Shard, type Source } from './cells.ts'
+import type { SegmentColumn } from './segment.ts'
+import { describeSorts, leavesOf, mergeShape, type Shape } from './shape.ts'
+
+/** A column that is too costly to put into the table unasked. It is absent for every row, or for none. */
+export interface Deferred {
+  name: string
+  decodedBytes: number
+  /** What has to be read for it. */
+  unreadBytes: number
+  /** It holds the episodes themselves. */
+  isTrace?: boolean
+  isDigest?: boolean
+}
+
+export interface Schema {
+  columns: PlannedColumn[]
+  deferred: Deferred[]
+  /** Columns that belong in the table, by name, and the shards that were read without them. */
+  lacking: Map<string, Shard[]>
+}
+
+/** All that the shards have under one name, whatever its letter case. */
+interface Tally extends Deferred {
+  /** The download that summaries of Parquet conversations take. */
+  digestBytes: number
+  lacking: Shard[]
+}
+
+const SUMMARISED_BYTES = 16_000_000
+const ORIGINS: SegmentColumn['origin'][] = ['digest', 'stored', 'derived']
+
+/** Whether `name` is that column, or one of its members. */
+export function isPartOf(name: string, column: string): boolean {
+  return `${name.toLowerCase()}.`.startsWith(`${column.toLowerCase()}.`)
+}
+
+/** Decides, for all shards together, which columns their table has and of what kind. */
+export function planSchema(shards: Shard[], isWanted: IsWanted): Schema {
+  const groups = [...groupBy(shards, ({ segment }) => segment.signature).values()]
+  const offered = offersOf(groups)
+  const rowCount = shards.reduce((sum, { segment }) => sum + segment.ids.length, 0)
+  const isCostly = ({ isTrace, decodedBytes, digestBytes }: Tally): boolean =>
+    isTrace || isHeavy(decodedBytes, rowCount) || digestBytes > SUMMARISED_BYTES
+  const tallies = talliesOf(offered)
+  const belongs = (tally: Tally): boolean => !isCostly(tally) || isWanted(tally.name)
+  const absent = tallies.filter((tally) => !belongs(tally) || tally.lacking.length > 0)
+  const costly = tallies.filter(isCostly)
+
+  const merged = new Map<string, SegmentColumn & { shape: Shape }>()
+  for (const { key, column } of offered) {
+    if (absent.some(({ name }) => isPartOf(column.name, name))) continue
+    mergeShape((merged.get(key) ?? merged.set(key, { ...column, shape: { sorts: 0 } }).get(key)!).shape, column.shape)
+  }
+
+  const uniqueName = uniqueNamer([KEY_COLUMN, ID_COLUMN])
+  const byName = new Map<string, PlannedColumn[]>()
+  const columns: PlannedColumn[] = []
+  for (const [key, column] of [...merged].toSorted(
+    ([, a], [, b]) => ORIGINS.indexOf(a.origin) - ORIGINS.indexOf(b.origin),
+  )) {
+    for (const { path, sorts } of leavesOf(column.shape)) {
+      if (column.isOnlyMembers ? path.length === 0 : column.origin === 'digest' && sorts === 0) continue
+      const name = [column.name, ...path].join('.').replaceAll('\0', '') || 'unnamed'
+      const sources = [{ key, path }]
+      const namesakes = byName.get(name.toLowerCase()) ?? []
+      const same = namesakes.find((other) => !shareARow(other.sources, sources, shards))
+      if (same) addSources(same, sources, sorts)
+      else {
+        const isOnRequest = costly.some((tally) => isPartOf(name, tally.name))
+        columns.push({
+          ...plannedColumn(uniqueName(name), sources, sorts, column.kind),
+          isOnRequest,
+          isDigest: column.origin === 'digest',
+        })
+        byName.set(name.toLowerCase(), [...namesakes, columns.at(-1)!])
+      }
+    }
+  }
+  return {
+    columns,
+    deferred: absent.map(({ name, decodedBytes, unreadBytes, isTrace, digestBytes }) => ({
+      name,
+      decodedBytes,
+      unreadBytes,
+      isTrace,
+      isDigest: digestBytes > 0,
+    })),
+    lacking: new Map(absent.filter(belongs).map(({ name, lacking }) => [name, lacking])),
+  }
+}
+
+export function plannedColumn(
+  name: string,
+  sources: Source[],
+  sorts: number,
+  declared: Field['kind'] = 'text',
+): PlannedColumn {
+  return { name, sources, sorts, ...describeSorts(sorts, declared) }
+}
+
+/** They fill the rows where the column has no value. */
+export function addSources(column: PlannedColumn, sources: Source[], sorts: number): void {
+  column.sources = [...column.sources, ...sources]
+  column.sorts |= sorts
+  if (!column.isScoreText) Object.assign(column, describeSorts(column.sorts, column.kind))
+}
+
+/** A column as a group of like shards has it. */
+interface Offer {
+  key: string
+  column: SegmentColumn
+  shards: Shard[]
+}
+
+/** What a format works out gives way to a column of that name that its files store. */
+function offersOf(groups: Shard[][]): Offer[] {
+  const offers = groups.flatMap((shards) =>
+    [...shards[0]!.segment.columns].map(([key, column]) => ({ key, column, shards })),
+  )
+  const nameOf = ({ column, shards }: Offer): string => `${shards[0]!.segment.format} ${column.name.toLowerCase()}`
+  const stored = new Set(offers.filter(({ column }) => column.origin === 'stored').map(nameOf))
+  return offers.filter((offer) => offer.column.origin !== 'digest' || !stored.has(nameOf(offer)))
+}
+
+function talliesOf(offers: Offer[]): Tally[] {
+  return [...groupBy(offers, ({ column }) => column.name.toLowerCase()).values()].map((own) => {
+    const tally: Tally = { name: own[0]!.column.name, decodedBytes: 0, unreadBytes: 0, digestBytes: 0, lacking: [] }
+    for (const { key, shards } of own) {
+      for (const shard of shards) {
+        const { values, decodedBytes = 0, storedBytes = 0, origin, isTrace } = shard.segment.columns.get(key)!
+        tally.isTrace ||= isTrace
+        tally.decodedBytes += decodedBytes
+        if (origin === 'digest') tally.digestBytes += storedBytes
+        if (values) continue
+        tally.lacking.push(shard)
+        tally.unreadBytes += shard.segment.records ? (shard.size ?? storedBytes) : storedBytes
+      }
+    }
+    return tally
+  })
+}

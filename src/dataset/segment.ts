@@ -1,0 +1,140 @@
+import type { EpisodeReader } from '../formats/adapter.ts'
+import { recognise } from '../formats/registry.ts'
+import { storedColumns, type IsWanted, type LightColumn } from '../formats/light-columns.ts'
+import { sizeOf } from '../table/column-collector.ts'
+import type { LinePlace } from '../table/records.ts'
+import type { Batch, Field, Roles } from '../table/table.ts'
+import { completeIds, ownIdsOf, type Ids } from './identity.ts'
+import { withFaults, type OpenUnit } from './open-unit.ts'
+import { mergeShape, shapeOf, shapeText, type Shape } from './shape.ts'
+
+export interface SegmentColumn extends LightColumn {
+  shape: Shape
+}
+
+/** What the table needs of one file, or of one episode's folder. It decides nothing that other files have a say in. */
+export interface Segment
+  extends Ids, Pick<OpenUnit, 'faults' | 'claims' | 'isSelfContained' | 'isDocument' | 'halfLine'> {
+  /** Absent for a table that holds no episodes. */
+  format?: string
+  /** Absent where they are to be guessed. */
+  roles?: Roles
+  featured?: string[]
+  columns: Map<string, SegmentColumn>
+  /** Equal for segments that put the same demands on the schema. */
+  signature: string
+  tag: string
+  batches: Batch[]
+  /** What it takes to find one row again. Absent for Parquet. */
+  records?: { locators: number[]; fields: Field[]; isUnpacked: boolean }
+  /** Of a file of lines: where new ones will begin. */
+  end?: LinePlace
+}
+
+const RECORD_BATCH_BYTES = 24_000_000
+
+export async function segmentOf(opened: OpenUnit, isWanted: IsWanted): Promise<Segment> {
+  return segmentBy(await recognise(opened.table), opened, isWanted)
+}
+
+/** Every column as it is stored, whatever format the file might pass for. */
+export function plainSegmentOf(opened: OpenUnit): Promise<Segment> {
+  return segmentBy(undefined, opened, () => true)
+}
+
+async function segmentBy(reader: EpisodeReader | undefined, opened: OpenUnit, isWanted: IsWanted): Promise<Segment> {
+  const { table, index, faults, claims, isSelfContained, halfLine, isDocument } = opened
+  const light = await (reader ? reader.index(isWanted) : storedColumns(table, isWanted))
+  const own = ownIdsOf(light, table.rowCount, reader?.roles?.id)
+  const decodedBytes = table.fields.reduce((sum, field) => sum + field.decodedBytes, 0)
+  const wholeBatch = { first: 0, count: table.rowCount, decodedBytes }
+  const recordBatches = index?.records.isSeekable ? extendBatches([], index.locators) : [wholeBatch]
+  return signed({
+    ...(reader ? await completeIds(table, own, isDocument) : { ids: own.map((id) => id ?? '') }),
+    format: reader?.format,
+    roles: reader?.roles,
+    featured: reader?.featured,
+    columns: new Map(light.map((column) => [keyOf(column), measured(column)])),
+    signature: '',
+    tag: table.tag,
+    batches: index ? recordBatches : reader ? table.batches!(reader.loadedFields) : [],
+    records: index && { locators: index.locators, fields: table.fields, isUnpacked: index.isUnpacked },
+    faults,
+    claims,
+    isSelfContained,
+    halfLine,
+    end: index?.isUnpacked ? undefined : index?.records.end,
+    isDocument,
+  })
+}
+
+function keyOf({ origin, name, isOnlyMembers }: LightColumn): string {
+  return `${origin}${isOnlyMembers ? '.' : ' '}${name}`
+}
+
+/** Its size is that of its values, whatever its file's encoding made of them. */
+function measured(column: LightColumn): SegmentColumn {
+  const values = column.values?.map((value) =>
+    typeof value === 'bigint' && Number.isSafeInteger(Number(value)) ? Number(value) : value,
+  )
+  const decodedBytes =
+    values && column.decodedBytes !== undefined
+      ? values.reduce((sum: number, value) => sum + (value == null ? 0 : sizeOf(value)), 0)
+      : column.decodedBytes
+  return { ...column, values, decodedBytes, shape: shapeOf(values ?? []) }
+}
+
+function signed(segment: Segment): Segment {
+  const { format, roles, columns, isMade } = segment
+  const described = [...columns].map(([key, { kind, shape }]) => `${key} ${kind} ${shapeText(shape)}`)
+  segment.signature = JSON.stringify([format, roles, isMade !== undefined, described])
+  return segment
+}
+
+function extendBatches(batches: Batch[], locators: number[]): Batch[] {
+  const last = batches.at(-1)
+  for (let row = last ? last.first + last.count : 0; 2 * row < locators.length; row++) {
+    if ((batches.at(-1)?.storedBytes ?? Infinity) > RECORD_BATCH_BYTES)
+      batches.push({ first: row, count: 0, decodedBytes: 0 })
+    const batch = batches.at(-1)!
+    batch.storedBytes = batch.decodedBytes += locators[2 * row + 1]! - locators[2 * row]!
+    batch.rowBytes = batch.storedBytes / ++batch.count
+  }
+  return batches
+}
+
+/** Takes in the lines that were appended to the segment's file. `tail` counts its bytes from where the segment ended. */
+export function appendTail(segment: Segment, tail: Segment): void {
+  const [before, added, offset] = [segment.ids.length, tail.ids.length, segment.end!.start]
+  const pushAll = <T>(list: T[], more: T[]): void => more.forEach((item) => list.push(item))
+  const filled = <T>(count: number, value: T): T[] => Array<T>(count).fill(value)
+
+  for (const [key, column] of added > 0 ? tail.columns : []) {
+    if (segment.columns.has(key)) continue
+    const decodedBytes = column.decodedBytes && 0
+    segment.columns.set(key, { ...column, decodedBytes, values: filled(before, null), shape: { sorts: 0 } })
+  }
+  for (const [key, column] of added > 0 ? segment.columns : []) {
+    const more = tail.columns.get(key)
+    if (column.values && (!more || more.values)) pushAll(column.values, more?.values ?? filled(added, null))
+    else column.values = undefined
+    if (more) mergeShape(column.shape, more.shape)
+    if (more?.decodedBytes) column.decodedBytes! += more.decodedBytes
+  }
+  if (segment.isMade || tail.isMade)
+    pushAll((segment.isMade ??= filled(before, false)), tail.isMade ?? filled(added, false))
+  pushAll(segment.ids, tail.ids)
+
+  const records = segment.records!
+  for (const place of tail.records!.locators) records.locators.push(offset + place)
+  const earlier = new Map(records.fields.map((field) => [field.name, field.decodedBytes]))
+  records.fields = tail.records!.fields.map((field) => ({
+    ...field,
+    decodedBytes: field.decodedBytes + (earlier.get(field.name) ?? 0),
+  }))
+  extendBatches(segment.batches, records.locators)
+  segment.faults = withFaults(segment.faults, tail.faults)
+  segment.halfLine = tail.halfLine
+  segment.end = { start: offset + tail.end!.start, line: tail.end!.line }
+  signed(segment)
+}

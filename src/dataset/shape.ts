@@ -1,0 +1,96 @@
+import { isObject, toJson } from '../lib/json.ts'
+import type { Column, ColumnKind, Field } from '../table/table.ts'
+
+/** What a column's values are like. The shapes of several files merge into the one that they would have as one file. */
+export interface Shape {
+  /** A bit for each sort of value that occurs. */
+  sorts: number
+  /** Of records, by key. Null where they have too many keys to be settings, and must be maps of data. */
+  members?: Map<string, Shape> | null
+}
+
+const [BOOLEAN, INTEGER, FRACTION, TIME, NUMERAL, TEXT, RECORD] = [1, 2, 4, 8, 16, 32, 64]
+export const TEXT_SORT = TEXT
+const MOST_MEMBERS = 100
+
+function sortOf(value: unknown): number {
+  if (isMissing(value)) return 0
+  if (typeof value === 'string') return /^-?\d+(\.\d+)?$/.test(value) ? NUMERAL : TEXT
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? INTEGER : FRACTION
+  // An unsigned value can outgrow BIGINT; as text it keeps its digits.
+  if (typeof value === 'bigint') return BigInt.asIntN(64, value) === value ? INTEGER : NUMERAL
+  if (typeof value === 'boolean') return BOOLEAN
+  return value instanceof Date ? TIME : isObject(value) ? RECORD : TEXT
+}
+
+export function isMissing(value: unknown): boolean {
+  return value == null || Number.isNaN(value instanceof Date ? value.getTime() : value)
+}
+
+export function shapeOf(values: unknown[]): Shape {
+  const shape = { sorts: 0 }
+  for (let row = 0; row < values.length; row++) if (values[row] !== values[row - 1]) note(shape, values[row])
+  return shape
+}
+
+function note(shape: Shape, value: unknown): void {
+  const sort = sortOf(value)
+  shape.sorts |= sort
+  if (sort !== RECORD) return
+  for (const [key, member] of Object.entries(value as object)) {
+    const own = !isMissing(member) && memberOf(shape, key)
+    if (own) note(own, member)
+  }
+}
+
+function memberOf(shape: Shape, key: string): Shape | undefined {
+  if (shape.members === null) return undefined
+  const members = (shape.members ??= new Map())
+  if (!members.has(key) && members.set(key, { sorts: 0 }).size > MOST_MEMBERS) shape.members = null
+  return shape.members?.get(key)
+}
+
+export function mergeShape(into: Shape, other: Shape): Shape {
+  into.sorts |= other.sorts
+  if (other.members === null) into.members = null
+  for (const [key, member] of other.members ?? []) {
+    const own = memberOf(into, key)
+    if (own) mergeShape(own, member)
+  }
+  return into
+}
+
+/** Equal for equal shapes. */
+export function shapeText({ sorts, members }: Shape): string {
+  return (
+    sorts + (members ? JSON.stringify([...members].map(([key, member]) => [key, shapeText(member)])) : `${members}`)
+  )
+}
+
+/** Records give a column for each key, which `path` leads to. Anything else is one column. */
+export function leavesOf({ sorts, members }: Shape, path: string[] = []): { path: string[]; sorts: number }[] {
+  if (sorts !== RECORD || !members) return [{ path, sorts }]
+  return [...members].flatMap(([key, member]) => leavesOf(member, [...path, key]))
+}
+
+/** The values decide, since JSON declares no types. `declared` counts only where there are none. */
+export function describeSorts(sorts: number, declared: Field['kind']): Omit<Column, 'name'> {
+  if (sorts === 0) return { kind: declared === 'nested' || declared === 'binary' ? 'text' : declared, empty: true }
+  const hasOnly = (some: number): boolean => (sorts & ~some) === 0
+  const kinds: [ColumnKind, number][] = [
+    ['boolean', BOOLEAN],
+    ['integer', INTEGER],
+    ['time', TIME],
+    ['number', BOOLEAN | INTEGER | FRACTION],
+  ]
+  const [kind = 'text'] = kinds.find(([, some]) => hasOnly(some)) ?? []
+  return { kind, empty: false, numeric: kind === 'text' && hasOnly(NUMERAL | INTEGER | FRACTION) }
+}
+
+/** A value as a column of this kind holds it. Lists become JSON text. */
+export function asKind(value: unknown, kind: ColumnKind): unknown {
+  if (isMissing(value)) return null
+  if (kind === 'number') return Number(value)
+  if (kind !== 'text' || typeof value === 'string') return value
+  return value instanceof Date ? value.toJSON() : toJson(value)
+}

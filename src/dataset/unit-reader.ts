@@ -1,0 +1,140 @@
+import type { IsWanted } from '../formats/light-columns.ts'
+import type { Bytes, FileVersion, ReadContext } from '../io/byte-source.ts'
+import type { FileAccess } from '../io/file-access.ts'
+import { joinBytes } from '../lib/bytes.ts'
+import { hash } from '../lib/hash.ts'
+import { noting, type Check, type ListedFolder } from './folder.ts'
+import { openTail, openUnit } from './open-unit.ts'
+import { appendTail, segmentOf, type Segment } from './segment.ts'
+import type { Unit } from './units.ts'
+
+/** A unit's rows, and what tells whether its files still hold them. */
+export interface Reading {
+  segment: Segment
+  /** Absent for a folder. */
+  version?: FileVersion
+  /** Of a file of lines: stands for the bytes that were read. */
+  witness?: string
+  /** On the other files that went into it. */
+  checks: Check[]
+}
+
+/** Keeps what was worked out once. It may lose anything at any time, and what another build wrote is not seen. */
+export interface Store<Value> {
+  get(key: string): Promise<Value | undefined>
+  keys(): Promise<Set<string>>
+  put(entries: Map<string, Value & { bytes: number }>): Promise<void>
+}
+
+export interface ReadOptions {
+  folder: ListedFolder
+  isWanted: IsWanted
+  signal: AbortSignal
+  /** With one, the reads are in the background. */
+  priority?: number
+  usesCache: boolean
+}
+
+const WITNESS_BYTES = { end: 4096, whole: 32_768 }
+const SAVED_AT_ONCE = 32
+/** A plain table of few lines may yet turn out to be one conversation, so it is read anew as it grows. */
+const SURELY_A_TABLE_ROWS = 50
+
+/** Turns units into segments: from the cache, from the whole file, or from its new lines alone. */
+export class UnitReader {
+  private readonly access: FileAccess
+  private readonly cache: Store<Reading> | undefined
+  private unsaved = new Map<string, Reading & { bytes: number }>()
+
+  constructor(access: FileAccess, cache?: Store<Reading>) {
+    this.access = access
+    this.cache = cache
+  }
+
+  async read(unit: Unit, { folder, isWanted, signal, priority, usesCache }: ReadOptions): Promise<Reading> {
+    const { source, gathered, path } = unit
+    const context = this.access.context(signal, priority !== undefined)
+    const key = usesCache && this.cache && !gathered && source.cacheKey ? `${source.cacheKey} ${path}` : undefined
+    const cached = key === undefined ? undefined : await this.cache!.get(key)
+    const lacksWanted = [...(cached?.segment.columns.values() ?? [])].some(
+      ({ name, values }) => !values && isWanted(name),
+    )
+    if (cached && !lacksWanted && (await source.isStill(cached.version!, context))) return cached
+
+    const checks: Check[] = []
+    const open = (): Promise<Bytes> => this.access.open(unit, signal, priority)
+    const segment = await segmentOf(await openUnit(unit, open, noting(folder, checks, context)), isWanted)
+    if (gathered) return { segment, checks }
+    const reading = {
+      segment,
+      checks,
+      version: await source.open(context),
+      witness: segment.end && (await witnessOf(await open(), segment.end.start)),
+    }
+    if (key !== undefined && reading.version.validator !== undefined && checks.length === 0) {
+      this.unsaved.set(key, { ...reading, bytes: bytesOf(segment) })
+      if (this.unsaved.size >= SAVED_AT_ONCE) void this.save()
+    }
+    return reading
+  }
+
+  async isStill(
+    unit: Unit,
+    { version, checks }: Pick<Reading, 'version' | 'checks'>,
+    folder: ListedFolder,
+    context: ReadContext,
+  ): Promise<boolean> {
+    if (version && !(await unit.source.isStill(version, context))) return false
+    for (const check of checks) if (!(await check(folder, context))) return false
+    return true
+  }
+
+  /** Adds the lines that the file has gained. False, with nothing added, if it has changed in some other way. */
+  async extend(unit: Unit, reading: Reading, { isWanted, signal }: ReadOptions): Promise<boolean> {
+    const { segment, version: before } = reading
+    const { end, format, records, columns, ids } = segment
+    if (!end || !before || segment.isDocument || (format === undefined && ids.length < SURELY_A_TABLE_ROWS))
+      return false
+    const version = await unit.source.open(this.access.context(signal, true))
+    if (version.inode !== before.inode || version.size <= before.size) return false
+    const bytes = await this.access.openUncached(unit, signal)
+    if ((await witnessOf(bytes, end.start)) !== reading.witness) return false
+
+    const inHand = new Set([...columns.values()].flatMap(({ name, values }) => (values ? name : [])))
+    const opened = await openTail(unit.path, bytes, end, records!.fields)
+    const tail = await segmentOf(opened, (name) => inHand.has(name) || isWanted(name))
+    if (tail.format !== format) return false
+    const witness = await witnessOf(bytes, end.start + tail.end!.start)
+    appendTail(segment, tail)
+    Object.assign(reading, { version, witness })
+    return true
+  }
+
+  /** If it is known without asking the server. */
+  versionOf({ source }: Unit): Promise<FileVersion | undefined> {
+    return source.open(this.access.context(AbortSignal.abort())).catch(() => undefined)
+  }
+
+  async save(): Promise<void> {
+    const readings = this.unsaved
+    this.unsaved = new Map()
+    await this.cache?.put(readings)
+  }
+}
+
+/** Of the bytes before `end`: all of a small file's, and both ends of a large one's. */
+async function witnessOf(bytes: Bytes, end: number): Promise<string> {
+  const pieces =
+    end <= WITNESS_BYTES.whole
+      ? [bytes.read(0, end)]
+      : [bytes.read(0, WITNESS_BYTES.end), bytes.read(end - WITNESS_BYTES.end, end)]
+  return hash(joinBytes(await Promise.all(pieces)))
+}
+
+function bytesOf({ columns, ids, records }: Segment): number {
+  const ofRows = ids.length * (8 + (ids[0]?.length ?? 0) + (records ? 16 : 0))
+  return [...columns.values()].reduce(
+    (sum, { values, decodedBytes }) => sum + (values ? (decodedBytes ?? 16 * values.length) : 0),
+    ofRows,
+  )
+}
