@@ -1,4 +1,3 @@
-import { resolve } from 'node:path'
 import { flintParquet, flintRow, parquetOf } from '../testing/fixtures.ts'
 import { expect, test } from './support/test.ts'
 
@@ -38,21 +37,13 @@ test("a folder's address is read through its rollscope.json, even one saved with
   await expect(page.locator('.grid-cell.score').first()).toHaveText('0')
 })
 
-test('a folder can be picked or dropped', async ({ app, page, context }) => {
+test('a folder can be picked or dropped', async ({ app, page }) => {
   await app.open()
   await app.button('Open…').click()
   await page.getByLabel('Folder').setInputFiles('public/sample/rl_rollouts')
   await expect(app.count).toHaveText('200 of 200')
 
-  const devtools = await context.newCDPSession(page)
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await devtools.send('Input.dispatchDragEvent', {
-      type,
-      x: 500,
-      y: 400,
-      data: { items: [], files: [resolve('public/sample')], dragOperationsMask: 1 },
-    })
-  }
+  await app.drop('public/sample')
   await expect(app.count).toHaveText('239 of 239')
   await app.button('Dataset: sample').click()
   await expect(page.getByRole('dialog').getByRole('link')).toHaveText([/^episodes/, /^eval_results/, /^problems/])

@@ -29,6 +29,15 @@ export const CHATS = [1, 0, 1].map((reward, index) => ({
   ],
 }))
 
+/** One exchange, whose reply holds the id. */
+export function chat(id: string, more: object = {}): Record<string, unknown> {
+  return { id, ...more, messages: [said('user', 'Go on.'), said('assistant', `This is ${id}.`)] }
+}
+
+export function chats(from: number, count: number, more?: object): Record<string, unknown>[] {
+  return Array.from({ length: count }, (_, row) => chat(`e${from + row}`, more))
+}
+
 function atif(name: string, steps: object[]): string {
   return json({
     schema_version: 'ATIF-v1.5',

@@ -36,7 +36,9 @@ export async function openDataset(
   { database, scanCache, ...options }: Options = {},
 ): Promise<OpenDataset> {
   const list = async (): Promise<Listing> =>
-    typeof source === 'string' ? listDisk(findFiles([source])) : listingOf('files', source)
+    typeof source === 'string'
+      ? { ...(await listDisk(findFiles([source]))), hasChanged: options.isWatched ? async () => true : undefined }
+      : listingOf('files', source)
   const host = nodeHost(database ? Promise.resolve(database) : (shared ??= startDatabase()), { list, ...options })
   const dataset = new Dataset(Object.assign(host, { scanCache }))
   await dataset.refresh()

@@ -8,24 +8,35 @@ import { test as base } from './test.ts'
 const CLI = resolve('dist-cli/rollscope.js')
 
 export function rollscope(...args: string[]) {
-  return spawnSync(process.execPath, [CLI, ...args], { encoding: 'utf8' })
+  return spawnSync(process.execPath, [CLI, ...args], { encoding: 'utf8', maxBuffer: 2 ** 28 })
 }
 
-export const test = base.extend<{ folderOf(files: Files): string; serve(...args: string[]): Promise<string> }>({
+interface Serve {
+  /** Gives the address. */
+  (...args: string[]): Promise<string>
+  /** Ends those that were started. */
+  stop(): Promise<void>
+}
+
+export const test = base.extend<{ folderOf(files: Files): string; serve: Serve }>({
   // oxlint-disable-next-line no-empty-pattern
   folderOf: async ({}, provide) => {
     const folders: string[] = []
     await provide((files) => folders[folders.push(writeFiles(files)) - 1])
-    for (const folder of folders) rmSync(folder, { recursive: true })
+    for (const folder of folders) rmSync(folder, { recursive: true, force: true })
   },
   // oxlint-disable-next-line no-empty-pattern
   serve: async ({}, provide) => {
     const children = []
-    await provide(async (...args) => {
+    const start = async (...args) => {
       const child = spawn(process.execPath, [CLI, '--port', '0', ...args])
       children.push(child)
       return /http:\S+/.exec(String(await once(child.stdout, 'data')))![0]
-    })
-    for (const child of children) child.kill()
+    }
+    const stop = async () => {
+      await Promise.all(children.splice(0).map((child) => child.kill() && once(child, 'exit')))
+    }
+    await provide(Object.assign(start, { stop }))
+    await stop()
   },
 })

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { test as base, expect, type Page } from '@playwright/test'
 import { DataServer } from '../../testing/data-server.ts'
 import { HubStandIn } from '../../testing/hub-stand-in.ts'
@@ -19,6 +20,16 @@ export class App {
   constructor(page: Page, site: string) {
     this.page = page
     this.site = site
+  }
+
+  /** The same site, in another tab. */
+  in(page: Page) {
+    return new App(page, this.site)
+  }
+
+  /** The same tab, on another site. */
+  at(site: string) {
+    return new App(this.page, site)
   }
 
   /** Loads the page anew, as a link from elsewhere does. */
@@ -80,6 +91,14 @@ export class App {
     await this.button('Raw row and export').click()
     const [saved] = await Promise.all([this.page.waitForEvent('download'), this.button(`Export as ${format}`).click()])
     return readFileSync(await saved.path(), 'utf8')
+  }
+
+  async drop(path: string) {
+    const devtools = await this.page.context().newCDPSession(this.page)
+    for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
+      const data = { items: [], files: [resolve(path)], dragOperationsMask: 1 }
+      await devtools.send('Input.dispatchDragEvent', { type, x: 500, y: 400, data })
+    }
   }
 
   clipboard() {

@@ -1,0 +1,46 @@
+import { chat, chats, jsonLines } from '../testing/format-fixtures.ts'
+import { rollscope, test } from './support/cli.ts'
+import { expect } from './support/test.ts'
+
+// One at a time, for the memory that they take.
+test.describe.configure({ mode: 'default', timeout: 300_000 })
+const PATIENT = { timeout: 240_000 }
+
+const filesOf = (length, filesAt) => Object.fromEntries(Array.from({ length }, (_, index) => filesAt(index)).flat())
+
+test('the last of 63,000 lines replays with its score and problem', async ({ app, data }) => {
+  const rows = [
+    ...chats(0, 62_999, { reward: 0, task_id: 'other' }),
+    chat('last', { reward: 0.625, task_id: 'sorting' }),
+  ]
+  await app.open({ src: data.put('run.jsonl', jsonLines(rows)), ep: 'last' })
+  await expect(app.episode.locator('header').first()).toContainText(/(?=.*0\.625)(?=.*sorting)/, PATIENT)
+})
+
+test('5,000 trials are searched and exported', ({ folderOf }) => {
+  const folder = folderOf(
+    filesOf(5000, (index) => [
+      [`t__${index}/result.json`, JSON.stringify({ trial_name: `t__${index}`, task_name: 't', verifier_result: null })],
+      [`t__${index}/agent/trajectory.json`, JSON.stringify(chat(`e${index}`).messages)],
+    ]),
+  )
+  expect(rollscope('search', 'is e4999.', folder)).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^t__4999\t/),
+  })
+  expect(rollscope('export', folder).stdout.trim().split('\n')).toHaveLength(5000)
+})
+
+test('50,000 files open in the terminal and in the page', async ({ app: blank, folderOf, serve }) => {
+  const folder = folderOf(filesOf(50_000, (step) => [[`step_${step}.jsonl`, jsonLines(chats(step, 1, { step }))]]))
+  expect(rollscope('search', 'is e49999.', folder)).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^e49999\t/),
+  })
+
+  const app = blank.at(await serve(folder))
+  await app.open({ sort: 'step~desc' })
+  await expect(app.count).toHaveText('50,000 of 50,000', PATIENT)
+  await app.rows.filter({ hasText: 'e49999' }).click()
+  await expect(app.episode).toContainText('This is e49999.')
+})
