@@ -89,7 +89,7 @@ for (const [origin, content] of Object.entries(FILES)) {
         ['null-trace', 'is empty'],
       ]) {
         await visit(app, ep)
-        await expect(app.alert).toContainText(`Episode ${ep} can't be replayed: its "trace" cell ${cause}`)
+        await expect(app.alert.last()).toContainText(`Episode ${ep} can't be replayed: its "trace" cell ${cause}`)
         await expect(app.button('Show the raw row')).toBeVisible()
       }
     })

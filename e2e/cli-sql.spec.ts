@@ -30,6 +30,7 @@ test('the page and the terminal give the same columns and values, on a first vis
       await app.open({ src, view: 'sql', sql })
       await app.settled()
       await app.button('Run').click()
+      await app.button('Export').click()
       expect(String(await downloadOf(page, () => app.button('CSV').click())).replace('\uFEFF', '')).toBe(
         printed.replace('\uFEFF', ''),
       )
@@ -100,4 +101,13 @@ test('--join adds a table by id or by a column, for the commands and for the pag
   const app = blank.at(await serve(folder, '--join', judge))
   await app.open({ f: 'cheats~eq~true' })
   await expect(app.count).toHaveText('1 of 3')
+})
+
+test('the exit code tells of a failure, or of rows left out, whenever DuckDB starts', ({ folderOf }) => {
+  const folder = folderOf({ 'a.jsonl': `{"broken\n${jsonLines(chats(0, 2))}` })
+  for (const command of [['sql', 'FROM episodes'], ['search', 'e1'], ['export']]) {
+    expect([rollscope(...command, folder).status, rollscope(...command, join(folder, 'b.jsonl')).status]).toEqual([
+      2, 1,
+    ])
+  }
 })

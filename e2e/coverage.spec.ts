@@ -34,7 +34,7 @@ test('a search of some episodes, or of a sample, never passes for one of all', a
   await expect(app.alert).toHaveCount(0)
 
   await app.open({ src, view: 'search', find: 'is e2' })
-  await app.button('Estimate from 100 at random').click()
+  await app.button(/^Estimate from 100 at random/).click()
   await expect(page.getByTestId('hit-count')).toContainText('of 100 sampled episodes')
   await app.open({ src, f: 'search: is e2~eq~true' })
   await expect(app.alert).toContainText('is known for 100 of these 300 episodes')

@@ -79,6 +79,7 @@ test('the history collapses repeats, and code can be diffed, copied and download
 
   await page.getByLabel('Code or diff').selectOption('number')
   await page.getByLabel('Submission to compare with').fill('2')
+  await expect.poll(() => app.param('diff')).toBe('2')
   await page.reload()
   await expect(app.code.locator('.line-delete').first()).toBeAttached()
   await expect(app.code).toContainText(/\/\/\sagain/)

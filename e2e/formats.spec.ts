@@ -58,10 +58,14 @@ test('an image in the data is shown, and one at an address is not fetched', asyn
   expect(data.log.filter(({ path }) => path === 'far.png')).toEqual([])
 })
 
-test('a broken line is named, and the rest opens', async ({ app, data }) => {
-  await app.open({ src: data.put('log.jsonl', `${jsonLines(CHATS)}{"messages": [`) })
+test('a broken line is named, half a last one waits, and the rest opens', async ({ app, page, data }) => {
+  await app.open({ src: data.put('log.jsonl', `${jsonLines(CHATS)}{"messages": [\n`) })
   await expect(app.count).toHaveText('3 of 3 (partial)')
   await expect(app.alert).toContainText('Line 4 of log.jsonl is not valid JSON, and looks cut short')
+
+  await app.open({ src: data.put('growing.jsonl', `${jsonLines(CHATS)}{"messages": [`) })
+  await expect(page.getByTestId('load-status')).toContainText('3 episodes · 1 file unfinished')
+  await expect(app.alert).toHaveCount(0)
 })
 
 test('roles that are assigned by hand travel in the link', async ({ app, page, data, freshProfile }) => {

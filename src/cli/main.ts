@@ -6,7 +6,7 @@ import type { Filter } from '../table/filter.ts'
 import { FIELDS } from '../episode/find.ts'
 import { parseFilter } from '../url/link.ts'
 import { DEFAULT_PORT, serve } from './serve/serve.ts'
-import { warn } from './terminal.ts'
+import { endWith, warn } from './terminal.ts'
 
 const followLinks = new Option('--follow-links', 'take in files that symbolic links lead to outside the given paths')
 
@@ -125,7 +125,7 @@ for (const command of program.commands) command.addOption(join).addOption(on)
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1))
 
 await program.parseAsync().catch((error: unknown) => {
-  process.exitCode = 1
+  endWith(1)
   if (error instanceof UserError) warn(sentencesOf(error.trouble))
   else if (error instanceof Error && 'syscall' in error)
     warn(`${error.message}. Check the path, its permissions and the free space.`)

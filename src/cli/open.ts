@@ -14,7 +14,7 @@ import { describeFilter, filterFault, type Selection } from '../table/filter.ts'
 import { nodeHost, startInNode } from './host.ts'
 import { siteDuckDb } from './site.ts'
 import { listSources, type SourceOptions } from './sources.ts'
-import { progress, warn } from './terminal.ts'
+import { endWith, progress, warn } from './terminal.ts'
 
 export interface Opened {
   dataset: Dataset
@@ -26,7 +26,7 @@ export interface Opened {
 /** What can't be read is named, and makes the exit code 2. */
 function leaveOut(what: string): void {
   warn(`Left out: ${what}`)
-  process.exitCode = 2
+  endWith(2)
 }
 
 export function errorOf({ message, remedy }: Trouble): UserError {

@@ -6,7 +6,7 @@ import { sentencesOf, troubleOf } from '../lib/user-error.ts'
 import { requireExisting } from './disk-files.ts'
 import { readDataset, select, watched } from './open.ts'
 import type { SourceOptions } from './sources.ts'
-import { say, warn } from './terminal.ts'
+import { endWith, say, warn } from './terminal.ts'
 
 export async function printSummary(paths: string[], options: SourceOptions & { json?: boolean }): Promise<void> {
   const skipped: Summary['skipped'] = []
@@ -26,7 +26,7 @@ export async function printSummary(paths: string[], options: SourceOptions & { j
   const selection = tables.length > 0 ? (await select(dataset, options)).selection : undefined
   const counted = await summarise(dataset, selection, watched(new Scan(dataset), true))
   const summary: Summary = { ...counted, skipped: [...skipped, ...counted.skipped] }
-  if (tables.length === 0 || failure) process.exitCode = 1
+  if (tables.length === 0 || failure) endWith(1)
   if (failure && existing.length > 0) warn(sentencesOf(failure))
   if (options.json) return say(JSON.stringify(summary, null, 2))
   for (const { reason } of summary.skipped) warn(`Skipped: ${reason}`)

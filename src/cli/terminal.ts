@@ -28,3 +28,11 @@ export function progress(text: string): void {
   clearProgress()
   process.stderr.write(printable(text).slice(0, process.stderr.columns - 1))
 }
+
+let exitCode: number | undefined
+process.on('exit', () => (process.exitCode = exitCode ?? process.exitCode))
+
+/** It is kept until the end, since DuckDB sets the process's own to 0 whenever it starts. */
+export function endWith(code: 1 | 2): void {
+  exitCode = code
+}
