@@ -3,6 +3,7 @@ import { gzipSync } from 'node:zlib'
 import { formatCount } from '../src/lib/format.ts'
 import type { BenchSet } from './data/generate.ts'
 import { traceBytes } from './describe-set.ts'
+import { append, manyAppends } from './following.ts'
 import { Visit, type Sight } from './visit.ts'
 
 /** Figures by name. Each name ends with its unit. */
@@ -282,5 +283,7 @@ export const SCENARIOS: [name: string, set: SetName, scenario: Scenario][] = [
   ['search', 'full', scan('search', true)],
   ['search-link', 'noIndex', scan('search', false)],
   ['measures', 'noIndex', scan('measures', true)],
+  ['append', 'noIndex', append],
+  ['many-appends', 'noIndex', manyAppends],
   ['first-screen', 'full', firstScreen],
 ]

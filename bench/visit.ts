@@ -82,6 +82,18 @@ export class Visit {
     )
   }
 
+  /** From now until the sight. */
+  async until(sight: Sight): Promise<number> {
+    const began = performance.now()
+    await this.patiently(this.page.evaluate((wanted) => window.watchFor(wanted), sight))
+    return performance.now() - began
+  }
+
+  /** What the page and its workers have used so far. */
+  async processorTime(): Promise<number> {
+    return (await this.renderers()).reduce((sum, { cpuTime }) => sum + 1000 * cpuTime, 0)
+  }
+
   /** The browser reports only tasks over 50 ms, so 0 means none was. */
   longestTask(): Promise<number> {
     return this.page.evaluate(() => window.longestTask)
@@ -93,14 +105,16 @@ export class Visit {
 
   /** Resident megabytes of the page's process, which holds its workers too. Needs Linux's /proc. */
   async memory(): Promise<{ now: number; peak: number }> {
-    const devtools = await this.browser.newBrowserCDPSession()
-    const { processInfo } = await devtools.send('SystemInfo.getProcessInfo')
-    const statuses = processInfo
-      .filter(({ type }) => type === 'renderer')
-      .map(({ id }) => readFileSync(`/proc/${id}/status`, 'utf8'))
+    const statuses = (await this.renderers()).map(({ id }) => readFileSync(`/proc/${id}/status`, 'utf8'))
     const largest = (field: string): number =>
       Math.max(...statuses.map((status) => Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)![1]) * 1024e-6))
     return { now: largest('VmRSS'), peak: largest('VmHWM') }
+  }
+
+  private async renderers(): Promise<{ id: number; cpuTime: number }[]> {
+    const devtools = await this.browser.newBrowserCDPSession()
+    const { processInfo } = await devtools.send('SystemInfo.getProcessInfo')
+    return processInfo.filter(({ type }) => type === 'renderer')
   }
 
   private patiently<T>(seen: Promise<T>, patience = PATIENCE_MS): Promise<T> {
