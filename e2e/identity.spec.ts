@@ -1,6 +1,6 @@
 import { appendFileSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { flintParquet, flintRow } from '../testing/fixtures.ts'
+import { bulkyRow, flintParquet, flintRow } from '../testing/fixtures.ts'
 import { chat, chats, jsonLines, writeFiles } from '../testing/format-fixtures.ts'
 import { test } from './support/cli.ts'
 import { downloadOf } from './support/figures.ts'
@@ -55,7 +55,9 @@ test('labels outlast a third shard, and other data on the same port gets neither
   await page.getByRole('checkbox', { name: 'pid', exact: true }).uncheck()
   await app.open({ ep: 'b' })
   await star(app).click()
-  await expect(app.rows.last()).toContainText('true')
+  await app.button('Labels').click()
+  const exported = async () => String(await downloadOf(page, () => app.button('Export labels').click()))
+  await expect.poll(exported).toContain('evidence')
 
   const restart = async (path) => {
     await page.goto('about:blank')
@@ -74,27 +76,35 @@ test('labels outlast a third shard, and other data on the same port gets neither
   await expect(header).toBeVisible()
 })
 
-test('a local file that is chosen again is read as it is now', async ({ app, page, folderOf }) => {
+async function choose(app, path) {
+  await app.button('Open…').click()
+  await app.page.getByLabel('Files', { exact: true }).setInputFiles(path)
+}
+
+test('a local file that is edited and chosen again is read as it is now', async ({ app, page, folderOf }) => {
   // The score lies far from both ends of the file.
   const content = (reward) => jsonLines([...chats(0, 400), chat('edited', { reward }), ...chats(400, 400)])
   const path = join(folderOf({ 'run.jsonl': content(0.25) }), 'run.jsonl')
-  const choose = async () => {
-    await app.button('Open…').click()
-    await page.getByLabel('Files', { exact: true }).setInputFiles(path)
-  }
   await app.open()
-  await choose()
+  await choose(app, path)
+  await expect(app.count).toHaveText('801 of 801')
   await page.getByLabel('Filter by text').fill('edited')
   await expect(app.rows.locator('.score')).toHaveText(['0.250'])
 
   writeFileSync(path, content(0.75))
-  await choose()
+  await choose(app, path)
   await expect(app.rows.locator('.score')).toHaveText(['0.750'])
+})
 
-  // A browser refuses to read a file that has been touched since it was chosen.
+test('a browser refuses a file that was touched, and choosing it again leads on', async ({ app, folderOf }) => {
+  const path = join(folderOf({ 'run.parquet': flintParquet([bulkyRow('large', 3_000_000)]) }), 'run.parquet')
+  await app.open()
+  await choose(app, path)
+  await expect(app.count).toHaveText('1 of 1')
   utimesSync(path, new Date(), new Date(Date.now() + 60_000))
   await app.rows.first().click()
-  await expect(app.alert).toContainText('run.jsonl')
-  await choose()
-  await expect(app.episode).toContainText('This is edited.')
+  await expect(app.alert).toContainText(/run.parquet was changed.*Choose it again/)
+  await choose(app, path)
+  await app.expectAt('agent1', 1)
+  await expect(app.alert).toHaveCount(0)
 })

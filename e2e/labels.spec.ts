@@ -65,8 +65,8 @@ test('a repeated id is labelled by its place, and a row with no id by its conten
   const twice = data.put('twice.parquet', shard('a', 'a'))
   await ready(app, { src: twice, ep: 'a', at: '2@twice.parquet' })
   await star(app).click()
-  await expect(app.rows.last()).toHaveText(/^a0.000true/)
-  await expect(app.rows.first()).not.toHaveText(/^a0.000true/)
+  await expect(app.rows.last()).toHaveText(/^a0true/)
+  await expect(app.rows.first()).not.toHaveText(/^a0true/)
 
   const [first, second, third] = CHATS.map(({ id: _id, ...chat }) => chat)
   const src = data.put('chats.jsonl', jsonLines([first, second, third]))
