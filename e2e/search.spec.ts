@@ -31,7 +31,7 @@ test('a search waits for its button, opens its hits, and becomes a column that a
   await expect(app.currentTurn.locator('.match.current')).toHaveText(PEEK)
   await page.goBack()
   await page.getByRole('link', { name: 'List them' }).click()
-  await expect(app.count).toHaveText('1 of 3')
+  await expect(app.count).toHaveText('1 of 3 (partial)')
   await page.goBack()
   await page.getByRole('link', { name: 'Chart the rate' }).click()
   const point = (on) => figure(on, 'Share that match by RL step').getByRole('button', { name: 'step 1: 100.0%' })
@@ -89,7 +89,7 @@ test('a stopped scan leaves the rest missing, resumes after a reload, and fills 
 
   data.intercept = () => undefined
   await app.open({ src, f: 'failed_commands~missing' })
-  await expect(app.count).toHaveText('2 of 4')
+  await expect(app.count).toHaveText('2 of 4 (partial)')
   await app.open({ src, view: 'runs', y: 'repeated_submissions' })
   await expect(figure(page, 'Repeat rate by RL step').getByRole('button', { name: 'step 1: 50.0%' })).toBeVisible()
   await app.button(/^Scan 2 episodes/).click()

@@ -25,6 +25,8 @@ for (const [name, params, press] of [
     await page.goto(`${site}#/?${new URLSearchParams(params)}`)
     if (press) await page.getByRole('button', { name: press, exact: true }).click()
     await expect(page.locator('body')).toContainText(/The worker that .* stopped: .*out of memory.*reload the page/s)
+    // A second worker may be on its way.
+    await context.unrouteAll({ behavior: 'ignoreErrors' })
   })
 }
 

@@ -28,6 +28,8 @@ export interface CatalogueOptions {
 /** Enough to keep six HTTP/1.1 connections busy, few enough that the first shards finish early. */
 const FILES_AT_ONCE = 8
 const UPDATE_INTERVAL_MS = 250
+/** Of the time. An update goes through every file, and there may be 50,000. */
+const PUBLISHING_SHARE = 0.05
 
 /** Keeps a dataset's tables equal to its files. It reads in rounds that never overlap, and tells of each step in an update. */
 export class Catalogue {
@@ -173,7 +175,8 @@ export class Catalogue {
     if (shown !== this.shown && !this.entries.hasSettled) {
       clearTimeout(this.timers.tables)
       publish()
-    } else this.timers.tables ??= setTimeout(publish, Math.max(UPDATE_INTERVAL_MS, 5 * this.publishingMs))
+    } else
+      this.timers.tables ??= setTimeout(publish, Math.max(UPDATE_INTERVAL_MS, this.publishingMs / PUBLISHING_SHARE))
     this.shown = shown
   }
 

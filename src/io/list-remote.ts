@@ -1,11 +1,12 @@
 import { troubleOf, UserError } from '../lib/user-error.ts'
-import type { DataFile, ReadContext } from './byte-source.ts'
+import type { ByteSource, DataFile, ReadContext } from './byte-source.ts'
 import { HttpSource } from './http-source.ts'
 import { parseHubAddress } from './hub/address.ts'
 import type { HubAccess } from './hub/endpoints.ts'
 import { listHub } from './hub/list-hub.ts'
 import { decodePath, encodePath, listingOf, withUniquePaths, type Listing } from './listing.ts'
-import { MANIFEST_NAME, parseManifest, REVISION_NAME } from './manifest.ts'
+import { MANIFEST_NAME, parseManifest, REVISION_NAME, type Manifest } from './manifest.ts'
+import { packer } from './packs.ts'
 import { plainEndpoint, requestText, type Endpoint } from './request.ts'
 
 export interface RemoteOptions {
@@ -78,8 +79,15 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
   const home = manifest.fingerprint ? `local:${manifest.fingerprint}` : locationOf(new URL('.', manifestUrl))
   const endpointOf = (path: string): Endpoint =>
     plainEndpoint(new URL(/^https?:\/\//.test(path) ? path : encodePath(path), manifestUrl).href)
-  const files = manifest.files.map(({ path, name, size, config, split, optional, etag, inode }): DataFile => {
-    const file = endpointOf(path)
+  const pack = manifest.revision ? packer(manifestUrl) : undefined
+  const sourceOf = ({ path, size, etag, inode }: Manifest['files'][number]): ByteSource => {
+    if (!etag || size == null) return new HttpSource(endpointOf(path), size ?? undefined)
+    const version = { size, validator: etag, inode: inode ?? undefined }
+    const source = HttpSource.listed(endpointOf(path), version)
+    return pack?.(path, version, source) ?? source
+  }
+  const files = manifest.files.map((file): DataFile => {
+    const { path, name, size, config, split, optional } = file
     return {
       path: name || path,
       home,
@@ -87,10 +95,7 @@ async function listFolder(manifestUrl: URL, options: RemoteOptions, depth: numbe
       config: config ?? undefined,
       split: split ?? undefined,
       ...(optional && { isStray: true, looksLikeData: true }),
-      source:
-        etag && size != null
-          ? HttpSource.listed(file, { size, validator: etag, inode: inode ?? undefined })
-          : new HttpSource(file, size ?? undefined),
+      source: sourceOf(file),
     }
   })
   let elsewhere = listingOf('', [])

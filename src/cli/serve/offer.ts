@@ -1,9 +1,10 @@
-import { realpathSync, statSync } from 'node:fs'
+import { readFileSync, realpathSync, statSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { basename, resolve } from 'node:path'
 import { planUnits } from '../../dataset/units.ts'
 import { FileAccess } from '../../io/file-access.ts'
 import { MANIFEST_VERSION, type WrittenManifest } from '../../io/manifest.ts'
+import { PACKED_FILE_BYTES, type PackHeader } from '../../io/packs.ts'
 import { SNIFFED_BYTES } from '../../io/sniff.ts'
 import { hash } from '../../lib/hash.ts'
 import { sentencesOf } from '../../lib/user-error.ts'
@@ -63,10 +64,22 @@ export class Offer {
   }
 
   /** Undefined for a file that isn't served. It may have been replaced by a link since it was listed. */
-  fileAt(path: string): { location: string; etag: string } | undefined {
+  fileAt(path: string): { location: string; etag: string; size: number } | undefined {
     const location = this.locations.get(path)
     const stats = location === undefined ? undefined : statSync(location, { throwIfNoEntry: false })
-    return stats && realpathSync.native(location!) === location ? { location, etag: etagOf(stats) } : undefined
+    return stats && realpathSync.native(location!) === location
+      ? { location, etag: etagOf(stats), size: stats.size }
+      : undefined
+  }
+
+  /** Those of these files that are served and small, as `io/packs.ts` reads them. */
+  pack(paths: string[]): Buffer {
+    const files = paths.map((path) => {
+      const file = this.fileAt(path)
+      return file && file.size <= PACKED_FILE_BYTES ? { ...file, content: readFileSync(file.location) } : undefined
+    })
+    const header: PackHeader = files.map((file) => (file ? [file.etag, file.content.length] : null))
+    return Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), ...files.flatMap((file) => file?.content ?? [])])
   }
 
   private readonly tellOnce = (text: string): void => {

@@ -8,6 +8,7 @@ import { FileAccess } from '../../io/file-access.ts'
 import { messageOf, sentencesOf, troubleOf, UserError } from '../../lib/user-error.ts'
 import { decodePath } from '../../io/listing.ts'
 import { MANIFEST_NAME, REVISION_NAME } from '../../io/manifest.ts'
+import { PACK_NAME } from '../../io/packs.ts'
 import { joinsOf } from '../disk-dataset.ts'
 import { requireExisting } from '../disk-files.ts'
 import { DATA_FOLDER, JOINED_FOLDER, siteFolder } from '../site.ts'
@@ -40,7 +41,7 @@ export async function serve(paths: string[], options: ServeOptions): Promise<voi
     if (!OWN_HOST.test(request.headers.host ?? ''))
       return refuse(403, 'Rollscope answers only as localhost or 127.0.0.1.')
     if (request.method !== 'GET' && request.method !== 'HEAD') return refuse(405, 'Rollscope only reads.')
-    const [pathname = '/'] = request.url!.split('?')
+    const [pathname = '/', query] = request.url!.split('?')
     const path = decodePath(pathname.slice(1))
 
     if (offer && (path === MANIFEST_NAME || path === REVISION_NAME)) {
@@ -50,6 +51,10 @@ export async function serve(paths: string[], options: ServeOptions): Promise<voi
         .setHeader('Content-Type', isManifest ? 'application/json' : 'text/plain')
         .setHeader('Cache-Control', 'no-store')
       return void response.end(text)
+    }
+    if (offer && path === PACK_NAME) {
+      response.setHeader('Content-Type', 'application/octet-stream').setHeader('Cache-Control', 'no-store')
+      return void response.end(offer.pack(new URLSearchParams(query).getAll('f')))
     }
     if (!offer || ![DATA_FOLDER, JOINED_FOLDER].some((folder) => path.startsWith(folder)))
       return void send(request, pathname, { root: site }).pipe(response)

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import { currentSession, useDataset } from '../../browser/dataset/current-dataset.ts'
 import { isPartial } from '../../dataset/state.ts'
-import { formatBytes, plural } from '../../lib/format.ts'
+import { formatBytes, formatCount, plural } from '../../lib/format.ts'
 
 export function LoadStatus(): ReactNode {
   const dataset = useDataset()
@@ -16,7 +16,7 @@ export function LoadStatus(): ReactNode {
   const episodes = tables.find((table) => table.format !== undefined)
   const facts = [
     episodes && plural(episodes.rowCount, 'episode') + (phase === 'settled' && isPartial(dataset) ? ' (partial)' : ''),
-    phase === 'indexing' && `${done} of ${plural(files.length, 'file')}`,
+    phase === 'indexing' && `${formatCount(done)} of ${plural(files.length, 'file')}`,
     unfinished.length > 0 && `${plural(unfinished.length, 'file')} unfinished`,
     `${formatBytes(bytesRead)} read${size && size >= bytesRead ? ` of ${formatBytes(size)}` : ''}`,
   ]
