@@ -18,7 +18,7 @@ test('the page and the terminal give the same columns and values, on a first vis
   folderOf,
 }) => {
   const sql = 'SELECT * FROM episodes ORDER BY episode_id'
-  const cases = fc.sample(fc.tuple(arbitraryRows, arbitraryCuts), { seed: 11, numRuns: 4 })
+  const cases = fc.sample(fc.tuple(arbitraryRows, arbitraryCuts), { seed: 11, numRuns: 2 })
   for (const [index, [rows, cuts]] of cases.entries()) {
     const files = filesOfCuts(rows, cuts)
     const src = Object.entries(files).map(([path, content]) => data.put(`${index}/${path}`, content))

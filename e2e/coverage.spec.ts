@@ -1,4 +1,4 @@
-import { flintParquet, flintRow } from '../testing/fixtures.ts'
+import { bulkyRow, flintParquet, flintRow } from '../testing/fixtures.ts'
 import { chats, jsonLines } from '../testing/format-fixtures.ts'
 import { rollscope, test } from './support/cli.ts'
 import { downloadOf } from './support/figures.ts'
@@ -36,8 +36,23 @@ test('a search of some episodes, or of a sample, never passes for one of all', a
   await app.open({ src, view: 'search', find: 'is e2' })
   await app.button(/^Estimate from 100 at random/).click()
   await expect(page.getByTestId('hit-count')).toContainText('of 100 sampled episodes')
-  await app.open({ src, f: 'search: is e2~eq~true' })
+  await page.goto(`${app.site}#/?${new URLSearchParams({ src, f: 'search: is e2~eq~true' })}`)
   await expect(app.alert).toContainText('is known for 100 of these 300 episodes')
+})
+
+test('a cancelled search says how much it left unread', async ({ app, page, data }) => {
+  const src = ['a', 'b'].map((id) => data.put(`${id}.parquet`, flintParquet([bulkyRow(id, 200_000)])))
+  await app.open({ src, view: 'search', find: 'Solve' })
+  await app.settled()
+  data.intercept = ({ path }) => (path === 'b.parquet' ? new Promise(() => {}) : undefined)
+  await app.button('Search').click()
+  await expect(page.getByText('1 of 2 read')).toBeVisible()
+  await app.button('Cancel').click()
+  await page.goto(
+    `${app.site}#/?${new URLSearchParams([...src.map((url) => ['src', url]), ['f', 'search: Solve~eq~false']])}`,
+  )
+  await expect(app.alert).toContainText(/is known for 1 of these 2 episodes.*Never searched: 1 episode/)
+  await expect(app.count).toContainText('(partial)')
 })
 
 test('a filter on a column that has no values yet lets nothing be exported', async ({ app, page, data }) => {

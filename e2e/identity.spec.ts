@@ -105,6 +105,6 @@ test('a browser refuses a file that was touched, and choosing it again leads on'
   await app.rows.first().click()
   await expect(app.alert).toContainText(/run.parquet was changed.*Choose it again/)
   await choose(app, path)
-  await app.expectAt('agent1', 1)
+  await expect(app.turn('agent1', 1)).toBeVisible()
   await expect(app.alert).toHaveCount(0)
 })

@@ -15,6 +15,8 @@ import { request, type Endpoint, type Reply } from './request.ts'
 /** These have an index at their end, so one that has grown was written anew. */
 const NEVER_APPENDED = /\.(parquet|parq|pq|eval|zip)(\.gz)?(\?|$)/i
 
+const LANDMARK_BYTES = 512
+
 /** A file on a web server, read by range. If the server can't do ranges, the file is downloaded once and kept. */
 export class HttpSource implements ByteSource {
   cacheKey: string
@@ -25,6 +27,8 @@ export class HttpSource implements ByteSource {
   private isPinned = false
   private tail: Uint8Array | undefined
   private whole: Blob | undefined
+  /** The last of the bytes read so far. A file that was written anew has others there. */
+  private landmark = { end: 0, text: '' }
 
   constructor(endpoint: Endpoint, claimedSize?: number) {
     this.endpoint = endpoint
@@ -87,7 +91,7 @@ export class HttpSource implements ByteSource {
     if (tail && start >= size - tail.length) {
       // Whoever reads it has a cache, and thousands of files' tails would add up.
       this.tail = undefined
-      return tail.slice(start - size + tail.length, end - size + tail.length)
+      return this.noted(end, tail.slice(start - size + tail.length, end - size + tail.length))
     }
     const bytes = new Uint8Array(this.whole ? 0 : end - start)
     let filled = 0
@@ -111,7 +115,7 @@ export class HttpSource implements ByteSource {
         if (filled < bytes.length) throw new Error('the reply ended early')
       })
     }
-    return this.whole ? new Uint8Array(await this.whole.slice(start, end).arrayBuffer()) : bytes
+    return this.whole ? new Uint8Array(await this.whole.slice(start, end).arrayBuffer()) : this.noted(end, bytes)
   }
 
   async direct(context: ReadContext): Promise<DirectFile> {
@@ -119,10 +123,20 @@ export class HttpSource implements ByteSource {
     return this.whole ?? { url: this.endpoint.url, headers: this.endpoint.headers ?? {}, size }
   }
 
+  private noted(end: number, bytes: Uint8Array): Uint8Array {
+    if (end > this.landmark.end) this.landmark = { end, text: String.fromCharCode(...bytes.subarray(-LANDMARK_BYTES)) }
+    return bytes
+  }
+
   /** Lines that a job appends leave the earlier ones where they were. */
   private async hasGrown(response: Response, size: number, context: ReadContext): Promise<boolean> {
     if (NEVER_APPENDED.test(this.endpoint.name)) return false
-    return (totalOf(response) ?? (await this.probeSize('0-', context))?.size ?? 0) > size
+    if ((totalOf(response) ?? (await this.probeSize('0-', context))?.size ?? 0) <= size) return false
+    const { end, text } = this.landmark
+    const init = (): RequestInit => ({ headers: { Range: `bytes=${end - text.length}-${end - 1}` } })
+    const isThere = async (reply: Reply): Promise<boolean> =>
+      reply.response.status === 206 && String.fromCharCode(...joinBytes(await collect(reply))) === text
+    return text === '' || request(this.endpoint, init, context, isThere)
   }
 
   /** With a size from a listing, the first request can fetch the footer as well. */
