@@ -20,7 +20,9 @@ test("a Harbor trial has its sub-agent's turns in order, its verdict and the ver
 
 test('a trial with no result yet is running, not failed', async () => {
   const path = 'job/sort__aaaaaaa/agent/trajectory.json'
-  const [trial] = await episodesOf(filesOf({ [path]: FORMAT_SETS.harbor.files[path] }))
+  const trajectory = { ...JSON.parse(FORMAT_SETS.harbor.files[path]), agent: { model_name: 'openai/small' } }
+  const [trial] = await episodesOf(filesOf({ [path]: JSON.stringify(trajectory) }))
+  expect(trial.facts.at(-1)).toBe('small')
   expect(trial).toMatchObject({ score: undefined, verdict: { isRunning: true, passed: undefined } })
 })
 

@@ -94,6 +94,7 @@ function factsOf(record: JsonObject): Facts {
   const { reward: stated, ...others } = asObject(asObject(result.verifier_result).rewards)
   const [only, ...more] = Object.values(others)
   const reward = asNumber(stated ?? (more.length === 0 ? only : undefined))
+  const model = asText(asObject(ran!.model_info).name ?? logged!.model_name ?? asked!.model_name)
   const [started, finished] = [result.started_at, result.finished_at].map((time) => Date.parse(asText(time) ?? ''))
   return {
     trial_name: name,
@@ -104,7 +105,8 @@ function factsOf(record: JsonObject): Facts {
     status: record.is_running ? 'running' : 'finished',
     job: baseName(asText(config.trials_dir) ?? '') || asText(record.job_folder) || undefined,
     agent: asText(ran!.name ?? logged!.name ?? asked!.name),
-    model: asText(asObject(ran!.model_info).name ?? logged!.model_name ?? asked!.model_name),
+    // A result will name it without its provider, and the trial should be in the same run before and after.
+    model: record.is_running ? model?.replace(/^[^/]+\//, '') : model,
     source: asText(result.source),
     input_tokens: asNumber(used.n_input_tokens),
     output_tokens: asNumber(used.n_output_tokens),
