@@ -27,7 +27,7 @@ export function FollowStatus(): ReactNode {
         .join(' ')}
       onClick={() => currentSession().follow(!isOn)}
     >
-      {isOn ? <span key={arrived?.at} className="follow-dot" /> : <Pause />}
+      {isOn ? <span className="follow-dot" /> : <Pause />}
       {!isOn ? 'Paused' : isAway ? 'Waiting' : 'Following'}
       {arrived && arrived.count > 0 && <span className="muted number">+{formatCount(arrived.count)}</span>}
     </button>
