@@ -31,12 +31,16 @@ function hasExitCode({ exitCode }: Part): boolean {
   return exitCode !== undefined
 }
 
-function tellsOfFailures({ turns, scoring }: Episode): boolean {
-  return scoring !== undefined || turns.some(({ parts, marks }) => marks.includes('failed') || parts.some(hasExitCode))
+function tellsOfFailures({ turns, keeps }: Episode): boolean {
+  return (
+    keeps?.includes('failures') || turns.some(({ parts, marks }) => marks.includes('failed') || parts.some(hasExitCode))
+  )
 }
 
 export function measuresOf(episode: Episode, repeatOf: Int32Array): RowOf<typeof MEASURE_COLUMNS> {
-  const { turns, submissions, counted, scoring } = episode
+  const { turns, submissions, counted, keeps = [] } = episode
+  const ifKept = (thing: (typeof keeps)[number], count: number): number | undefined =>
+    keeps.includes(thing) ? count : undefined
   const marked = (mark: Mark): number => turns.filter(({ marks }) => marks.includes(mark)).length
   const written = (kind: PartKind): number => turns.reduce((sum, { parts }) => sum + characters(parts, kind), 0)
   const tokensUpTo = (turn: number | undefined): number | undefined =>
@@ -49,13 +53,13 @@ export function measuresOf(episode: Episode, repeatOf: Int32Array): RowOf<typeof
   const repeats = repeatOf.filter((first) => first >= 0).length + marked('repeat')
   const allWritten = written('reasoning') + written('message') + written('command')
   return {
-    submit_attempts: scoring && attempts,
-    repeated_submissions: scoring && repeats,
+    submit_attempts: ifKept('submissions', attempts),
+    repeated_submissions: ifKept('submissions', repeats),
     repeat_rate: attempts > 0 ? repeats / attempts : undefined,
-    compile_errors: scoring && sent.filter(({ status }) => /compil/i.test(status ?? '')).length,
+    compile_errors: ifKept('submissions', sent.filter(({ status }) => /compil/i.test(status ?? '')).length),
     failed_commands: tellsOfFailures(episode) ? marked('failed') : undefined,
     cut_turns: turns.some(({ statesEnd }) => statesEnd) ? marked('cut') : undefined,
-    restarts: scoring && marked('restart'),
+    restarts: ifKept('restarts', marked('restart')),
     reasoning_share: allWritten > 0 ? written('reasoning') / allWritten : undefined,
     longest_command_run: longestCommandRun(turns),
     tokens_to_first_submission: tokensUpTo(sent[0]?.turn),

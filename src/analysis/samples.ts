@@ -1,6 +1,6 @@
 import { formatBytes, plural } from '../lib/format.ts'
 import { toJson } from '../lib/json.ts'
-import { TEACHER, type Episode, type Part, type Said, type Turn } from '../episode/episode.ts'
+import { TEACHER, type Call, type Episode, type Part, type Turn } from '../episode/episode.ts'
 import { splitReasoning } from '../episode/reasoning.ts'
 import type { Visitor } from '../dataset/scan/job.ts'
 
@@ -15,7 +15,7 @@ export interface SampleOptions {
 }
 
 export interface Message {
-  role: Said['role']
+  role: 'system' | 'user' | 'assistant' | 'tool'
   content: string
   /** 1 for a reply to learn. */
   weight: 0 | 1
@@ -57,22 +57,18 @@ export function describeCounts({ episodes, samples, targets, bytes }: SampleCoun
 
 /** Every sample ends with a target, and each target is in one sample alone. */
 export function* samplesOf(episode: Episode, options: SampleOptions): Iterable<Sample> {
-  const { id, agents, prompt, submissions, counted, scoring } = episode
-  const end = options.upToBest && scoring ? (submissions[counted ?? -1]?.turn ?? -1) + 1 : Infinity
+  const { id, agents, prompt, submissions, counted, keeps } = episode
+  const end =
+    options.upToBest && keeps?.includes('submissions') ? (submissions[counted ?? -1]?.turn ?? -1) + 1 : Infinity
   const turns = episode.turns.slice(0, end)
   const isTarget = ({ marks, owner }: Turn): boolean =>
     !marks.includes('cut') && !marks.includes('formatError') && (!options.teacherOnly || owner === TEACHER)
 
-  for (const [agent, { name }] of agents.entries()) {
+  for (const [agent, { name, parent }] of agents.entries()) {
     const own = turns.filter((turn) => turn.agent === agent)
-    // A sub-agent was told its task in its own first turn.
-    const isPrompted = agent === 0 || scoring !== undefined
-    const opening = saidOfParts(isPrompted ? prompt.filter((part) => (part.agent ?? agent) === agent) : []).map(
-      (said) => messageOf(said, options),
-    )
-    const exchanges = own.map((turn) =>
-      (turn.exchange?.(turn) ?? saidOfParts(turn.parts)).map((said) => messageOf(said, options)),
-    )
+    const told = parent === undefined ? prompt.filter((part) => (part.agent ?? agent) === agent) : []
+    const opening = promptMessages(told, options)
+    const exchanges = own.map((turn) => turnMessages(turn, options))
     let part = 0
     for (const { contextStart, start, end: stop } of options.wholeChat
       ? [{ contextStart: 0, start: 0, end: own.length }]
@@ -103,33 +99,55 @@ function stretchesOf(own: Turn[]): { contextStart: number; start: number; end: n
   return stretches
 }
 
-/** For a format that keeps a turn's pieces, and not the messages that they were in. */
-function saidOfParts(parts: Part[]): Said[] {
-  const all: Said[] = []
-  // A turn is one reply, even where its results stand between its calls.
-  let reply: Said | undefined
-  for (const { kind, text, tool, call } of parts) {
-    if (kind === 'system' || kind === 'user') reply = void all.push({ role: kind, text })
-    else if (kind === 'output') all.push({ role: reply?.calls?.length ? 'tool' : 'user', text })
-    else {
-      reply ??= all[all.push({ role: 'assistant', text: '' }) - 1]!
-      if (kind === 'reasoning') reply.reasoning = (reply.reasoning ?? '') + text
-      else if (call) (reply.calls ??= []).push(call)
-      else
-        reply.text +=
-          (reply.text && '\n\n') + (kind === 'command' && !tool ? `\`\`\`\n${text.trimEnd()}\n\`\`\`` : text.trim())
-    }
+const isOfReply = ({ kind }: Part): boolean => kind === 'reasoning' || kind === 'message' || kind === 'command'
+
+/** A prompt may hold replies, as examples or history. */
+function promptMessages(parts: Part[], options: SampleOptions): Message[] {
+  const runs: Part[][] = []
+  for (const part of parts) {
+    const run = runs.at(-1)
+    if (run && isOfReply(run[0]!) && part.kind !== 'user' && part.kind !== 'system') run.push(part)
+    else runs.push([part])
   }
-  return all
+  return runs.flatMap((run) =>
+    isOfReply(run[0]!) ? turnMessages({ parts: run }, options) : toldMessage(run[0]!, options),
+  )
 }
 
-function messageOf(
-  { role, text, reasoning, calls = [], callId }: Said,
+/** A turn is one reply, even where its results stand between its calls. */
+function turnMessages(
+  { parts, lead = 0, written, missingAnswer }: Pick<Turn, 'parts' | 'lead' | 'written' | 'missingAnswer'>,
+  options: SampleOptions,
+): Message[] {
+  const own = parts.filter(isOfReply)
+  const pieces = own.flatMap(({ kind, text, tool, call }) =>
+    kind === 'reasoning' || call ? [] : kind === 'command' && !tool ? `\`\`\`\n${text.trimEnd()}\n\`\`\`` : text.trim(),
+  )
+  const calls = own.flatMap(({ call }) => (call && !(call.isInText && written !== undefined) ? call : []))
+  const reasoning = own.flatMap(({ kind, text }) => (kind === 'reasoning' ? text : [])).join('\n\n')
+  const told = (some: Part[]): Message[] => some.flatMap((part) => (isOfReply(part) ? [] : toldMessage(part, options)))
+  return [
+    ...told(parts.slice(0, lead)),
+    replyMessage(written ?? pieces.join('\n\n'), reasoning, calls, options),
+    ...told(parts.slice(lead)),
+    ...(missingAnswer ? [toldMessage({ kind: 'user', text: missingAnswer }, options)] : []),
+  ]
+}
+
+function toldMessage({ kind, text, call, sent }: Part, { toolFields }: SampleOptions): Message {
+  const role = sent?.role ?? (kind === 'system' ? kind : 'user')
+  const id = toolFields && role === 'tool' && call?.id
+  return { role, content: sent?.text ?? text, weight: 0, ...(id && { tool_call_id: id }) }
+}
+
+function replyMessage(
+  text: string,
+  reasoning: string,
+  calls: Call[],
   { withoutReasoning, toolFields }: SampleOptions,
 ): Message {
-  if (role !== 'assistant')
-    return { role, content: text, weight: 0, ...(toolFields && callId && { tool_call_id: callId }) }
-  const thought = reasoning && !text.includes('</think>') ? `<think>\n${reasoning.trim()}\n</think>\n\n` : ''
+  const role = 'assistant'
+  const thought = reasoning && !splitReasoning(text).reasoning ? `<think>\n${reasoning.trim()}\n</think>\n\n` : ''
   const content = withoutReasoning ? splitReasoning(text).answer.trimStart() : thought + text
   if (toolFields && calls.length > 0) {
     const listed = calls.map(({ id = '', name, arguments: given }) => ({

@@ -15,7 +15,9 @@ export interface Episode {
   submissions: Submission[]
   /** Index of the submission that earned the score. */
   counted?: number
-  /** For formats whose score comes from a submission. */
+  /** What its format writes down whenever it happens, so that none of it counts as 0 and not as unknown. */
+  keeps?: ('submissions' | 'failures' | 'restarts')[]
+  /** Explains a score that comes from a submission. */
   scoring?: {
     /** Why that submission counted, or why none did. */
     reason: string
@@ -53,6 +55,8 @@ export interface Document {
 
 export interface Agent {
   name: string
+  /** Of a sub-agent: the agent that started it. It was told its task in its own first turn, not in the prompt. */
+  parent?: number
   /** Why it stopped, as a sentence. */
   stop?: string
   /** In generated tokens. */
@@ -77,7 +81,15 @@ export interface Team {
 
 export type PartKind = 'system' | 'user' | 'reasoning' | 'message' | 'command' | 'output'
 
-/** A stretch of text of one kind, exactly as stored. */
+export interface Call {
+  id?: string
+  name: string
+  arguments: unknown
+  /** The model wrote it into its reply's text, and not into a field. */
+  isInText?: boolean
+}
+
+/** A stretch of text of one kind, exactly as stored. A `system` or `user` part is a whole message, and no part of a reply. */
 export interface Part {
   kind: PartKind
   text: string
@@ -85,8 +97,10 @@ export interface Part {
   agent?: number
   /** A command that isn't a shell line names its tool. */
   tool?: string
-  /** The tool call that a command shows. */
-  call?: NonNullable<Said['calls']>[number]
+  /** The call that a command shows, or that an output answers: the same object in both. */
+  call?: Call
+  /** Of an output: the message that the model got it in, with whatever the harness put around it. */
+  sent?: { role: 'user' | 'tool'; text: string }
   /** Names one of a reply's sections, or a speaker whose role we don't know. */
   label?: string
   /** As `data:` addresses. */
@@ -127,6 +141,12 @@ export interface Turn {
   number: number
   round: number
   parts: Part[]
+  /** How many of the parts were said to the agent before it replied. */
+  lead?: number
+  /** The reply's whole text, where parts were cut out of it. */
+  written?: string
+  /** Our words for what the harness answered, where the record has none and a chat needs some. */
+  missingAnswer?: string
   marks: Mark[]
   /** The record says why the reply ended, so a turn with no `cut` mark was not cut. */
   statesEnd?: boolean
@@ -142,21 +162,8 @@ export interface Turn {
   leftContext?: [number, number]
   /** How long the command ran. */
   seconds?: number
-  /** Gives the reply and what followed it as the chat held them. Without it, the parts stand for them. */
-  exchange?(turn: Turn): Said[]
   /** The record that the turn was read from, unknown fields included. */
   raw: unknown
-}
-
-/** One message of the chat that the model had. */
-export interface Said {
-  role: 'system' | 'user' | 'assistant' | 'tool'
-  /** Exactly as it was written, so with any reasoning that was written into it. */
-  text: string
-  /** Reasoning that was stored beside the text. */
-  reasoning?: string
-  calls?: { id?: string; name: string; arguments: unknown }[]
-  callId?: string
 }
 
 export interface Submission {

@@ -41,7 +41,7 @@ export interface TurnColumns {
 
 export type SubmissionSummary = Omit<Submission, 'code' | 'tests'>
 
-export interface PartView extends Omit<Part, 'text' | 'call'> {
+export interface PartView extends Omit<Part, 'text' | 'call' | 'sent'> {
   passage: Passage
   /** Where `unseen` lies in the text as shown. */
   shownUnseen?: [number, number]

@@ -12,6 +12,7 @@ test("a Harbor trial has its sub-agent's turns in order, its verdict and the ver
     'helper 1',
     'main 2',
   ])
+  expect(failed.agents.map(({ parent }) => parent)).toEqual([undefined, 0])
   expect(failed.verdict.passed).toBe(false)
   expect(failed.documents).toMatchObject([{ text: expect.stringContaining('falling order'), isKey: true }])
   expect(late.verdict).toMatchObject({ passed: true, details: ['exception AgentTimeoutError'] })

@@ -54,7 +54,7 @@ export class RowSession {
       leftContext: turn?.leftContext,
       seconds: turn?.seconds,
       parts: this.partsOf(index).map((part) => {
-        const { text: _text, call: _call, ...details } = part
+        const { text: _text, call: _call, sent: _sent, ...details } = part
         return {
           ...details,
           passage: passageOf(highlightedText(part), foldOf(part)),

@@ -75,3 +75,15 @@ test('prompts with no replies are a plain table', async () => {
     await recognise(await tableOf(parquetOf([{ prompt: JSON.stringify(hello.slice(0, 2)), note: '[1]' }]))),
   ).toBeUndefined()
 })
+
+test('each result is tied to its call, whatever order they come in', () => {
+  const calls = ['a', 'b'].map((id) => ({ id, function: { name: id, arguments: '{}' } }))
+  const results = ['b', 'a'].map((id) => ({ role: 'tool', tool_call_id: id, content: `of ${id}` }))
+  const [{ parts }] = readConversation([{ role: 'assistant', tool_calls: calls }, ...results]).turns
+  expect(parts.map(({ kind, call, text }) => `${kind} ${call.id} ${text}`.trim())).toEqual([
+    'command a',
+    'output a of a',
+    'command b',
+    'output b of b',
+  ])
+})

@@ -1,12 +1,11 @@
 import { isObject, toJson } from '../../lib/json.ts'
 import { asText } from '../../lib/loose.ts'
-import type { Part } from '../../episode/episode.ts'
-import type { ToolCall } from './message.ts'
+import type { Call, Part } from '../../episode/episode.ts'
 
 const SHELL_TOOLS = /^(bash|bash_command|shell|sh|terminal|execute_bash|run_command)$/i
 
 /** Arguments are listed by name, with text as it would be typed: code inside JSON is unreadable. */
-export function commandPart({ name, arguments: given }: ToolCall): Part {
+export function commandPart({ name, arguments: given }: Call): Part {
   if (!isObject(given)) return { kind: 'command', tool: name, text: asText(given) ?? '' }
   const entries = Object.entries(given)
   // Terminus says with each command how long it will wait.

@@ -1,5 +1,5 @@
 import { unwrapJson } from '../../lib/json.ts'
-import type { Part, Said, Turn } from '../../episode/episode.ts'
+import type { Part, Turn } from '../../episode/episode.ts'
 import { readMessage, speakerOf, type Message, type ToolResult } from './message.ts'
 import { readReply, type Reply } from './reply.ts'
 import { isCommandReport, outputPart } from './result.ts'
@@ -24,13 +24,17 @@ export function readConversation(stored: unknown[], runsFences = false): Convers
   const turns: ChatTurn[] = []
   let reply: Reply = { parts: prompt, open: [], isBatch: false }
 
-  const addResult = (result: ToolResult): void => {
+  const addResult = (result: ToolResult, role: 'user' | 'tool' = 'tool'): void => {
     const { parts, open } = reply
     const named = open.find((call) => result.callId !== undefined && call.id === result.callId)
     const call = named ?? open.find((candidate) => result.callId === undefined || candidate.id === undefined)
     // One unnamed result may answer several calls, so it can't be put under the first.
     const isShared = !named && (!call || call.inline)
-    const part = outputPart(result)
+    const part = {
+      ...outputPart(result),
+      call: isShared ? undefined : call!.part.call,
+      sent: { role, text: result.text },
+    }
     parts.splice(isShared ? parts.length : parts.indexOf(call!.part) + 1, 0, part)
     reply = { parts, isBatch: false, open: reply.isBatch ? [] : open.filter((other) => other !== call) }
     const marks = turns.at(-1)?.marks
@@ -49,13 +53,13 @@ export function readConversation(stored: unknown[], runsFences = false): Convers
         marks: message.isCut ? ['cut'] : [],
         statesEnd: message.isCut !== undefined,
         raw: [],
-        exchange: exchangeOf,
+        written: message.text,
       })
     } else {
-      message.results.forEach(addResult)
+      for (const result of message.results) addResult(result)
       const { speaker, text, images } = message
       const answersInlineCall = speaker === 'user' && (reply.isBatch || reply.open.some((call) => call.inline))
-      if (speaker === 'tool' || answersInlineCall) addResult(message)
+      if (speaker === 'tool' || answersInlineCall) addResult(message, speaker === 'tool' ? speaker : 'user')
       else if (text || images.length > 0 || message.results.length === 0) {
         reply.parts.push({
           kind: speaker,
@@ -68,15 +72,6 @@ export function readConversation(stored: unknown[], runsFences = false): Convers
     turns.at(-1)?.raw.push(records[index])
   })
   return { prompt, turns }
-}
-
-function exchangeOf({ raw }: Turn): Said[] {
-  return (raw as unknown[])
-    .map(readMessage)
-    .flatMap(({ speaker: role, text, reasoning, calls, callId, results }): Said[] => [
-      ...results.map((result): Said => ({ role: 'tool', text: result.text, callId: result.callId })),
-      ...(text || results.length === 0 ? [{ role, text, reasoning, calls, callId }] : []),
-    ])
 }
 
 function ranFence(next: Message | undefined, runsFences: boolean): boolean {

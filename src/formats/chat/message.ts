@@ -1,14 +1,9 @@
+import type { Call } from '../../episode/episode.ts'
 import { imageOf } from '../../lib/images.ts'
 import { isObject, toJson, unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asObject, asText } from '../../lib/loose.ts'
 
 export type Speaker = 'system' | 'user' | 'assistant' | 'tool'
-
-export interface ToolCall {
-  id?: string
-  name: string
-  arguments: unknown
-}
 
 export interface Content {
   text: string
@@ -27,7 +22,7 @@ export interface Message extends ToolResult {
   /** A role that we don't know, and read as the user's. */
   oddRole?: string
   reasoning: string
-  calls: ToolCall[]
+  calls: Call[]
   /** Results that came as parts of a message rather than as messages of their own. */
   results: ToolResult[]
   /** The reply ran into the token limit. */
@@ -125,13 +120,13 @@ function addImage(message: Message, part: JsonObject): void {
   else addText(message, given ? `[image, not fetched: ${asText(given)}]` : '[image]')
 }
 
-function readCalls(stored: unknown): ToolCall[] {
+function readCalls(stored: unknown): Call[] {
   const calls = unwrapJson(stored)
   if (calls == null || calls === '' || calls === 'null') return []
   return (Array.isArray(calls) ? asList(calls) : [calls]).map((call) => readCall(unwrapJson(call)))
 }
 
-export function readCall(stored: unknown): ToolCall {
+export function readCall(stored: unknown): Call {
   if (!isObject(stored)) return { name: 'tool', arguments: stored }
   const inner = unwrapJson(stored.function)
   const call: JsonObject = isObject(inner) ? inner : stored

@@ -1,9 +1,9 @@
 import { isObject, toJson, unwrapJson } from '../../lib/json.ts'
 import { asText } from '../../lib/loose.ts'
-import type { Part } from '../../episode/episode.ts'
+import type { Call, Part } from '../../episode/episode.ts'
 import { splitReasoning } from '../../episode/reasoning.ts'
 import { commandPart } from './command.ts'
-import { readCall, type Message, type ToolCall } from './message.ts'
+import { readCall, type Message } from './message.ts'
 
 /** A call that is waiting for its result. */
 export interface OpenCall {
@@ -31,8 +31,8 @@ export function readReply(message: Message, runsFence: boolean): Reply {
   const addText = (kind: Part['kind'], text: string, label?: string): void => {
     if (text.trim()) reply.parts.push({ kind, text, label })
   }
-  const addCall = (call: ToolCall, inline: boolean): void => {
-    const part = { ...commandPart(call), call }
+  const addCall = (call: Call, inline: boolean): void => {
+    const part = { ...commandPart(call), call: { ...call, isInText: inline } }
     reply.parts.push(part)
     reply.open.push({ id: call.id, part, inline })
   }

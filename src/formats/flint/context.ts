@@ -1,5 +1,5 @@
-import { asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Part, Said, Turn } from '../../episode/episode.ts'
+import { asNumber, asObject } from '../../lib/loose.ts'
+import type { Part, Turn } from '../../episode/episode.ts'
 
 const SEEN_AT_EACH_END = 5_000
 const STORED_AT_MOST = 20_000
@@ -36,17 +36,14 @@ export function markDropped(own: Turn[]): void {
   }
 }
 
-/** The trace doesn't hold the harness's own words, so the output gets mini-swe-agent's tags, and a refused reply a short note. */
-export function exchangeOf({ parts, marks, raw }: Turn): Said[] {
-  const reply: Said = { role: 'assistant', text: asText(asObject(raw).text) ?? '' }
-  const output = parts.find(({ kind }) => kind === 'output')
-  if (!output) {
-    const fault = marks.includes('cut')
-      ? 'Your reply was cut off at the token limit.'
-      : 'Your reply held no usable command.'
-    return [reply, { role: 'user', text: `${fault} Nothing was run.` }]
-  }
-  const { text, unseen, exitCode, error } = output
+/** It is worked out when an export asks, since it would double the memory of 20,000 outputs. */
+export function withSentForm(output: Part): Part {
+  return Object.defineProperty(output, 'sent', { get: sentForm })
+}
+
+/** The trace doesn't hold the harness's own words, so the output gets mini-swe-agent's tags. */
+function sentForm(this: Part): Part['sent'] {
+  const { text, unseen, exitCode, error } = this
   const tagged = (tag: string, content: string): string => `<${tag}>${content}</${tag}>`
   const lines = [
     ...(error ? [tagged('exception', error)] : []),
@@ -59,5 +56,5 @@ export function exchangeOf({ parts, marks, raw }: Turn): Said[] {
         ]
       : [tagged('output', `\n${text}`)]),
   ]
-  return [reply, { role: 'user', text: lines.join('\n') }]
+  return { role: 'user', text: lines.join('\n') }
 }

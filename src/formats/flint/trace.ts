@@ -21,6 +21,7 @@ export function episodeOfTrace(trace: JsonObject, records: JsonObject[], record:
     prompt,
     statement: prompt.find(({ kind }) => kind === 'user')?.text,
     team: readTeam(trace, agents, turns),
+    keeps: ['submissions', 'failures', 'restarts'],
     scoring: scoringOf(records, counted, trace),
     turns,
     submissions,

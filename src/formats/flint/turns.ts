@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asText } from '../../lib/loose.ts'
 import type { Mark, Part, Turn } from '../../episode/episode.ts'
 import { splitReasoning } from '../../episode/reasoning.ts'
-import { exchangeOf, markDropped, unseenPart } from './context.ts'
+import { markDropped, unseenPart, withSentForm } from './context.ts'
 
 const FENCE = '```mswea_bash_command'
 
@@ -30,16 +30,18 @@ function readTurn(record: JsonObject, agent: number, number: number, round: numb
   const output = asText(record.output)
   const exitCode = asNumber(record.returncode)
   const error = asText(record.exception) || undefined
-  const { reasoning, answer } = splitReasoning(asText(record.text) ?? '')
+  const written = asText(record.text) ?? ''
+  const { reasoning, answer } = splitReasoning(written)
   const message = withoutEchoedCommand(answer, command)
 
   const parts: Part[] = []
   if (reasoning.trim()) parts.push({ kind: 'reasoning', text: reasoning })
   if (message.trim()) parts.push({ kind: 'message', text: message })
-  if (command !== undefined) parts.push({ kind: 'command', text: command })
-  if (output !== undefined || exitCode !== undefined || error) {
-    parts.push({ kind: 'output', text: output ?? '', exitCode, error, ...unseenPart(output ?? '') })
-  }
+  const call = command === undefined ? undefined : { name: 'bash', arguments: { command }, isInText: true }
+  if (command !== undefined) parts.push({ kind: 'command', text: command, call })
+  const isAnswered = output !== undefined || exitCode !== undefined || error !== undefined
+  if (isAnswered)
+    parts.push(withSentForm({ kind: 'output', text: output ?? '', call, exitCode, error, ...unseenPart(output ?? '') }))
 
   const isCut = record.cut === true || (record.cut == null && record.finish_reason === 'length')
   const marks: Mark[] = []
@@ -64,7 +66,10 @@ function readTurn(record: JsonObject, agent: number, number: number, round: numb
     time: asNumber(record.t),
     seconds: asNumber(record.seconds),
     raw: record,
-    exchange: exchangeOf,
+    written,
+    missingAnswer: isAnswered
+      ? undefined
+      : `${isCut ? 'Your reply was cut off at the token limit.' : 'Your reply held no usable command.'} Nothing was run.`,
   }
 }
 

@@ -17,12 +17,12 @@ export function readTrajectory(trajectory: unknown, referred: JsonObject): Trans
   const { agents, turns, warnings } = transcript
   const visited = new Set<unknown>()
 
-  const play = (first: JsonObject, parentName?: string): void => {
+  const play = (first: JsonObject, parent?: number, parentName?: string): void => {
     const given = asText(asObject(first.agent).name) ?? 'agent'
     // A sub-agent's name often repeats its parent's, and lanes are narrow.
     const short = parentName && given.startsWith(`${parentName}-`) ? given.slice(parentName.length + 1) : given
     const copies = agents.filter(({ name }) => name.replace(/ \d+$/, '') === short).length
-    const agent = agents.push({ name: copies > 0 ? `${short} ${copies + 1}` : short }) - 1
+    const agent = agents.push({ name: copies > 0 ? `${short} ${copies + 1}` : short, parent }) - 1
     let last: Turn | undefined
     let count = 0
     // What an agent is told before its first reply, or after a sub-agent's, goes with its next turn.
@@ -40,7 +40,7 @@ export function readTrajectory(trajectory: unknown, referred: JsonObject): Trans
         } else told.push(...toldParts(step))
         for (const reference of referencesOf(step)) {
           const child = follow(reference, part)
-          if (child) play(child, given)
+          if (child) play(child, agent, given)
           if (child && last) told = []
         }
       }
@@ -103,10 +103,14 @@ function readStep(step: JsonObject, lead: Part[], place: Pick<Turn, 'agent' | 'n
     // An id that no call has puts the result after all of them.
     ...results.map(({ content, source_call_id: id }) => ({ role: 'tool', content, tool_call_id: isShared ? '' : id })),
   ]).turns
+  // ATIF has no roles for results. Without a call in a field, a chat can only have had them from the user.
+  if (asList(step.tool_calls).length === 0) for (const { sent } of turn!.parts) if (sent) sent.role = 'user'
   const metrics = asObject(step.metrics)
   return {
     ...place,
     parts: [...lead, ...turn!.parts],
+    lead: lead.length,
+    written: turn!.written,
     marks: turn!.marks,
     tokens: asNumber(metrics.completion_tokens),
     promptTokens: asNumber(metrics.prompt_tokens),
