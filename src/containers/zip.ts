@@ -1,17 +1,19 @@
 import { Reader, Uint8ArrayWriter, ZipReader, type FileEntry } from '@zip.js/zip.js/lib/zip-core-custom.js'
 import { inflateSync } from 'fflate'
-import { decompress as unzstd } from 'fzstd'
+import { buf as crc32 } from 'crc-32'
 import { formatBytes } from '../lib/format.ts'
 import { LIMITS, pastLimit } from '../lib/limits.ts'
 import { messageOf, UserError } from '../lib/user-error.ts'
 import type { Archive } from '../table/records.ts'
 import type { Bytes } from '../io/byte-source.ts'
+import { loadZstd } from './parquet/codecs.ts'
 import { decodeJson } from './text/utf8.ts'
 
-const DECOMPRESSORS = new Map<number, (stored: Uint8Array, size: number) => Uint8Array>([
-  [0, (stored) => stored],
-  [8, (stored, size) => inflateSync(stored, { out: new Uint8Array(size) })],
-  [93, (stored) => unzstd(stored)],
+/** Neither writes more than the size that the member states. */
+const DECOMPRESSORS = new Map<number, (stored: Uint8Array, size: number) => Promise<Uint8Array>>([
+  [0, async (stored) => stored],
+  [8, async (stored, size) => inflateSync(stored, { out: new Uint8Array(size) })],
+  [93, async (stored, size) => (size === 0 ? new Uint8Array() : (await loadZstd())(stored, size))],
 ])
 
 class RangeReader extends Reader<Bytes> {
@@ -65,5 +67,11 @@ async function extract(where: string, entry: FileEntry): Promise<Uint8Array> {
       'Write it again with Deflate or Zstandard, and no password.',
     )
   }
-  return decompress(await entry.getData(new Uint8ArrayWriter(), { passThrough: true, useWebWorkers: false }), size)
+  const stored = await entry.getData(new Uint8ArrayWriter(), { passThrough: true, useWebWorkers: false })
+  const content = await decompress(stored, size)
+  if (content.length === size && crc32(content) >>> 0 === entry.signature) return content
+  throw new UserError(
+    `${where} is damaged: it has another size or checksum than it states.`,
+    'Download or write it again.',
+  )
 }

@@ -18,6 +18,8 @@ export const LIMITS = {
   wholeDownloadBytes: 300_000_000,
   /** CSV, and Parquet or ZIP inside gzip, can't be read a piece at a time. */
   wholeFileBytes: 300_000_000,
+  /** How far a compressed stream may grow, once it has given this much. */
+  growth: { times: 500, fromBytes: 50_000_000 },
 } as const
 
 export function pastLimit(finding: string, limit: string, rewriteWith: string): UserError {

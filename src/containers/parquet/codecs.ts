@@ -17,7 +17,7 @@ export async function loadCodecs(used: Set<CompressionCodec>): Promise<Compresso
 }
 
 /** The WebAssembly build is several times faster than the JavaScript one in hyparquet-compressors. */
-async function loadZstd(): Promise<Compressors['ZSTD']> {
+export async function loadZstd(): Promise<NonNullable<Compressors['ZSTD']>> {
   const decoder = new (await import('zstddec')).ZSTDDecoder()
   await decoder.init()
   return (input, length) => decoder.decode(input, length)

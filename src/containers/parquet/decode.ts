@@ -4,6 +4,8 @@ import { readColumn } from 'hyparquet/src/column.js'
 import { DEFAULT_PARSERS } from 'hyparquet/src/convert.js'
 import { getTreePath, isFlatColumn } from 'hyparquet/src/schema.js'
 import { readerOf } from './ranges.ts'
+import { clockTextOf } from './clock.ts'
+import { verifyChecksums } from './pages.ts'
 
 /** Pages of one leaf column, beginning at `firstRow` of their row group. */
 export interface LeafPages {
@@ -31,24 +33,28 @@ export function decodeColumn(
   const decoded = new Map<string, ReturnType<typeof readColumn>>()
   for (const { chunk, content, firstRow } of leaves) {
     const schemaPath = getTreePath(schema, chunk.path_in_schema)
+    const element = schemaPath.at(-1)!.element
+    verifyChecksums(content)
     const pages = readColumn(
       readerOf(content),
       { groupStart: 0, groupRows: end - firstRow, selectStart: start - firstRow, selectEnd: end - firstRow },
       {
         ...chunk,
         pathInSchema: chunk.path_in_schema,
-        element: schemaPath.at(-1)!.element,
+        element: element.converted_type === 'INTERVAL' ? { ...element, converted_type: undefined } : element,
         schemaPath,
         parsers,
         compressors,
-        utf8: schemaPath.at(-1)!.element.converted_type === 'ENUM',
+        utf8: element.converted_type === 'ENUM',
       },
     )
     const skipped = firstRow + pages.skipped
     if (isFlatColumn(schemaPath)) {
       const values = pages.data.flatMap((page) => Array.from<unknown>(page)).slice(start - skipped, end - skipped)
       if (values.length !== end - start) throw new Error('it has fewer values than rows')
-      return schemaPath.at(-1)!.element.type === 'FLOAT' ? values.map(shortestFloat) : values
+      const textOf = clockTextOf(element)
+      if (textOf) return values.map((value) => (value == null ? null : textOf(value)))
+      return element.type === 'FLOAT' ? values.map(shortestFloat) : values
     }
     decoded.set(chunk.path_in_schema.join('.'), { ...pages, skipped })
   }

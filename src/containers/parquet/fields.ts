@@ -1,5 +1,6 @@
 import { parquetSchema, type FileMetaData, type SchemaElement, type SchemaTree } from 'hyparquet'
 import type { Field } from '../../table/table.ts'
+import { clockTextOf } from './clock.ts'
 
 /** The file's top-level columns, with the sizes that its footer gives them. */
 export function describeFields(metadata: FileMetaData): Field[] {
@@ -21,7 +22,7 @@ export function describeFields(metadata: FileMetaData): Field[] {
 
 function kindOf(node: SchemaTree): Field['kind'] {
   if (node.children.length > 0 || node.element.repetition_type === 'REPEATED') return 'nested'
-  return leafKind(node.element)
+  return clockTextOf(node.element) ? 'text' : leafKind(node.element)
 }
 
 function leafKind({ type, converted_type: converted, logical_type: logical }: SchemaElement): Field['kind'] {

@@ -1,3 +1,4 @@
+import { buf as crc32 } from 'crc-32'
 import type { PageHeader } from 'hyparquet'
 import { parquetHeader } from 'hyparquet/src/column.js'
 import { readerOf } from './ranges.ts'
@@ -49,4 +50,13 @@ export function decodablePieces(chunk: Uint8Array): { content: Uint8Array; rows:
   return [together, ...pages.map((page) => ({ content: page.content, rows: valueCount(page) }))].filter(
     ({ rows }) => rows > 0,
   )
+}
+
+/** Most writers store none, and the first page tells. */
+export function verifyChecksums(run: Uint8Array): void {
+  if (run.length === 0 || parquetHeader(readerOf(run)).crc === undefined) return
+  for (const { header, content } of splitPages(run)) {
+    const stored = content.subarray(content.length - header.compressed_page_size)
+    if (header.crc !== undefined && crc32(stored) !== (header.crc | 0)) throw new Error('a page fails its checksum')
+  }
 }

@@ -1,9 +1,9 @@
 import { joinBytes } from '../../lib/bytes.ts'
 import { formatBytes } from '../../lib/format.ts'
 import { LIMITS, pastLimit } from '../../lib/limits.ts'
-import { UserError } from '../../lib/user-error.ts'
 import type { Bytes } from '../../io/byte-source.ts'
 import { isGzip, SNIFFED_BYTES } from '../../io/sniff.ts'
+import { gunzip } from './gzip.ts'
 
 /** A file's content from its start on, whether or not it is stored gzipped. */
 export interface Content {
@@ -21,8 +21,6 @@ const HEAD_BYTES = 65_536
 const CHUNK_BYTES = 4_000_000
 const CHUNKS_AHEAD = 2
 const GAP_BYTES = 16_384
-/** Gzip can grow a thousandfold, so it is fed in small pieces. */
-const FED_BYTES = 65_536
 
 export async function contentOf(name: string, bytes: Bytes): Promise<Content> {
   const head = await bytes.read(0, Math.min(bytes.size, HEAD_BYTES))
@@ -98,29 +96,4 @@ async function* readAhead(bytes: Bytes, head: Uint8Array): AsyncIterable<Uint8Ar
     }
     yield await pending.shift()!
   }
-}
-
-export class BrokenGzip extends UserError {}
-
-/** Not DecompressionStream, which in browsers stops at the end of a file's first member: appending makes several. */
-async function* gunzip(name: string, stored: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const { Gunzip } = await import('fflate')
-  const output: Uint8Array[] = []
-  const inflater = new Gunzip((piece) => output.push(piece))
-  const feed = (piece: Uint8Array, isLast: boolean): Uint8Array[] => {
-    try {
-      inflater.push(piece, isLast)
-    } catch {
-      throw new BrokenGzip(
-        `${name} is ${isLast ? 'cut short' : 'damaged'} as gzip.`,
-        'Download or compress it again.',
-        isLast ? 'wait' : undefined,
-      )
-    }
-    return output.splice(0)
-  }
-  for await (const chunk of stored) {
-    for (let at = 0; at < chunk.length; at += FED_BYTES) yield* feed(chunk.subarray(at, at + FED_BYTES), false)
-  }
-  yield* feed(new Uint8Array(), true)
 }

@@ -32,7 +32,7 @@ export function delimitedRecords(name: string, stored: string, isNamedATable: bo
   const header = lines[headerAt]
   if (!header) throw new UserError(`${name} has no rows.`, 'Download or write it again.')
   const faults: Trouble[] = []
-  const rows = lines.slice(headerAt + 1).filter((line) => {
+  const rows = withoutUnits(lines.slice(headerAt + 1)).filter((line) => {
     const fault =
       faultOf(name, line, header) ?? (line === lines.at(-1) ? totalFault(name, line, lines.at(-2)!) : undefined)
     if (fault) faults.push(fault)
@@ -118,4 +118,21 @@ function totalFault(name: string, line: Line, above: Line): Trouble | undefined 
     message: `Line ${formatCount(line.number)} of ${name} looks like a total ("${label}"), and was left out.`,
     remedy: 'Remove it, or fill in its other cells if it is a row.',
   }
+}
+
+/** A second header row has no digit, and has units where the rows below have numbers. */
+function withoutUnits(lines: Line[]): Line[] {
+  const [first, ...others] = lines
+  const sample = others.slice(0, SAMPLED_LINES)
+  const isNumber = (cell = ''): boolean => /^\s*[-+]?[\d.,]*\d\s*$/.test(cell)
+  const over =
+    first?.cells.filter((_, index) => sample.length > 0 && sample.every(({ cells }) => isNumber(cells[index]))) ?? []
+  const isUnit = (cell: string): boolean =>
+    /^\s*([[(].*[\])]|[%$€-]|\p{L}{1,12}(\/\p{L}+)?)\s*$/u.test(cell) &&
+    !/^\s*(n\/?a|nan|null|none|inf(inity)?|error|-)\s*$/i.test(cell)
+  const isSparse = first?.cells.every(
+    (cell, index) =>
+      !cell.trim() || /^\s*[[(-]/.test(cell) || sample.some(({ cells }) => /\d/.test(cells[index] ?? '')),
+  )
+  return over.some(isUnit) && !over.some(isNumber) && isSparse ? others : lines
 }

@@ -5,7 +5,8 @@ import { LIMITS, pastLimit } from '../../lib/limits.ts'
 import { hasLinesEnding } from '../../lib/paths.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
 import type { LinePlace, Locator, Records, ScanOptions } from '../../table/records.ts'
-import { BrokenGzip, type Content } from './chunks.ts'
+import type { Content } from './chunks.ts'
+import { CutGzip } from './gzip.ts'
 import { BracketSplitter, LineSplitter, NEWLINE, OPEN_LIST, type Span, type Splitter } from './json-splitters.ts'
 import { decodeJson } from './utf8.ts'
 
@@ -104,7 +105,7 @@ export class JsonRecords implements Records {
         if (open && offset - open.start > LIMITS.cellBytes) return onFault(tooLong(name, open.line))
       }
     } catch (error) {
-      if (!(error instanceof BrokenGzip)) throw error
+      if (!(error instanceof CutGzip)) throw error
       return onFault({ ...error.trouble, message: `${error.message} Only its start was read.` })
     }
     if (splitter.open) yield { ...splitter.open, end: offset, bytes: joinBytes(held), isLast: true }

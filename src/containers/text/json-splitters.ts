@@ -30,7 +30,8 @@ export class LineSplitter implements Splitter {
   split(chunk: Uint8Array, offset: number): Span[] {
     const spans: Span[] = []
     for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE, at + 1)) {
-      spans.push({ ...this.open, end: offset + at })
+      // A file may be millions of blank lines.
+      if (offset + at > this.open.start) spans.push({ ...this.open, end: offset + at })
       this.open = { start: offset + at + 1, line: this.open.line + 1 }
     }
     return spans

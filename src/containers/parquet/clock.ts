@@ -1,0 +1,30 @@
+import type { SchemaElement } from 'hyparquet'
+import { plural } from '../../lib/format.ts'
+
+const PER_SECOND: Record<string, number> = { MILLIS: 1e3, MICROS: 1e6, NANOS: 1e9 }
+
+/** For a time of day or an interval, which hyparquet gives as stored or not at all: what makes text of a value. */
+export function clockTextOf({
+  converted_type: converted,
+  logical_type: logical,
+}: SchemaElement): ((stored: unknown) => string) | undefined {
+  if (converted === 'INTERVAL') return (stored) => intervalText(stored as Uint8Array)
+  const unit = logical?.type === 'TIME' ? logical.unit : /^TIME_(.*)/.exec(converted ?? '')?.[1]
+  return unit === undefined ? undefined : (stored) => timeText(Number(stored), PER_SECOND[unit]!)
+}
+
+function timeText(ticks: number, perSecond: number): string {
+  const seconds = Math.floor(ticks / perSecond)
+  const whole = [seconds / 3600, (seconds / 60) % 60, seconds % 60].map((part) =>
+    String(Math.floor(part)).padStart(2, '0'),
+  )
+  return whole.join(':') + `.${String(perSecond + (ticks % perSecond)).slice(1)}`.replace(/\.?0*$/, '')
+}
+
+function intervalText(bytes: Uint8Array): string {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length)
+  const [months, days, milliseconds] = [0, 4, 8].map((at) => view.getUint32(at, true))
+  return [months && plural(months, 'month'), days && plural(days, 'day'), timeText(milliseconds!, 1e3)]
+    .filter(Boolean)
+    .join(' ')
+}

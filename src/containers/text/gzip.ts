@@ -1,0 +1,50 @@
+import { formatBytes } from '../../lib/format.ts'
+import { LIMITS } from '../../lib/limits.ts'
+import { UserError } from '../../lib/user-error.ts'
+
+/** Gzip can grow a thousandfold, so it is fed in small pieces. */
+const FED_BYTES = 16_384
+
+/** What came out before the cut is sound, which isn't so of a damaged file. */
+export class CutGzip extends UserError {}
+
+/** Not DecompressionStream, which in browsers stops at the end of a file's first member: appending makes several. */
+export async function* gunzip(name: string, stored: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  const { Inflate } = await import('pako')
+  const output: Uint8Array[] = []
+  let [bytesIn, bytesOut, isInMember] = [0, 0, false]
+  let inflater!: InstanceType<typeof Inflate>
+  for await (const chunk of stored) {
+    for (let at = 0; at < chunk.length; at += FED_BYTES) {
+      const piece = chunk.subarray(at, at + FED_BYTES)
+      // Tape archives are padded with zeros.
+      if (!isInMember && piece[0] === 0) return
+      if (!isInMember) {
+        inflater = Object.assign(new Inflate(), {
+          onData: (data: Uint8Array) => void output.push(data),
+          onEnd(status: number) {
+            if (status !== 0)
+              throw new UserError(`${name} is damaged: it fails gzip's checks.`, 'Download or compress it again.')
+            isInMember = false
+          },
+        })
+      }
+      isInMember = true
+      // The flush gives up all that a cut file holds.
+      inflater.push(piece, 2)
+      bytesIn += piece.length
+      bytesOut += output.reduce((sum, { length }) => sum + length, 0)
+      refuseBomb(name, bytesIn, bytesOut)
+      yield* output.splice(0)
+    }
+  }
+  if (isInMember) throw new CutGzip(`${name} is cut short as gzip.`, 'Download or compress it again.', 'wait')
+}
+
+export function refuseBomb(name: string, bytesIn: number, bytesOut: number): void {
+  if (bytesOut <= Math.max(LIMITS.growth.fromBytes, LIMITS.growth.times * bytesIn)) return
+  throw new UserError(
+    `${formatBytes(bytesIn)} of ${name} unpack to ${formatBytes(bytesOut)}; the limit is ${LIMITS.growth.times} times their size.`,
+    'If that is right, unpack it yourself, and open what comes out.',
+  )
+}
