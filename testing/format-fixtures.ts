@@ -7,6 +7,13 @@ import { flintSubmission, flintTrace, flintTurn } from './fixtures.ts'
 
 export type Files = Record<string, Uint8Array | string>
 
+export interface FormatSet {
+  files: Files
+  figures: [episodes: number, turns: number, scored: number, meanScore: number | null]
+  /** Of an export, where not every turn is one. */
+  targets?: number
+}
+
 const json = (value: unknown): string => JSON.stringify(value, null, 2)
 export const jsonLines = (records: unknown[]): string => records.map((one) => `${JSON.stringify(one)}\n`).join('')
 const said = (role: string, content: unknown, more = {}): object => ({ role, content, ...more })
@@ -78,7 +85,7 @@ const inspectSamples = ['C', 'I', 'P'].map((value, index) => ({
 const report = (returncode: number): string => `<returncode>${returncode}</returncode>\n<output>\nchecked\n</output>`
 
 /** With what `rollscope summary` should say of each: episodes, turns, scored, mean score. */
-export const FORMAT_SETS: Record<string, { files: Files; figures: [number, number, number, number | null] }> = {
+export const FORMAT_SETS: Record<string, FormatSet> = {
   openai: { files: { 'chats.jsonl': jsonLines(CHATS) }, figures: [3, 6, 3, 2 / 3] },
   sharegpt: {
     files: {

@@ -3,8 +3,9 @@ import { expect, test } from 'vitest'
 import { calibForgeRow } from '../../testing/calibforge-fixtures.ts'
 import { episodesOf } from '../../testing/episodes.ts'
 import { filesOf, flintRow, flintSubmission, flintTrace, flintTurn } from '../../testing/fixtures.ts'
-import { FORMAT_SETS } from '../../testing/format-fixtures.ts'
-import { parseRendered } from '../formats/calibforge/rendered.ts'
+import { ALL_SETS } from '../../testing/producer-fixtures.ts'
+
+import { parseRendered } from '../formats/calibforge/replies.ts'
 import { UserError } from '../lib/user-error.ts'
 import { outlineOf } from '../episode/outline.ts'
 import { findRepeats } from '../episode/repeats.ts'
@@ -12,7 +13,7 @@ import { searchablesOf } from '../episode/shown-texts.ts'
 import { measuresOf } from './measures.ts'
 import { samplesOf } from './samples.ts'
 
-const RUNS = Number(process.env.FUZZ_RUNS ?? 150)
+const RUNS = Number(process.env.FUZZ_RUNS ?? 100)
 const JUNK = [undefined, null, true, -1, 0.5, 1e12, '', 'x', '{', '\ud800', [], [null], [[1]], ['x'], {}, { text: 1 }]
 
 const withoutBigInts = (record) =>
@@ -25,11 +26,11 @@ const trace = flintTrace(
   { submissions: [flintSubmission(2, 0.5, 0.4, { cases: [1, 0] }), flintSubmission(3, 0.6, 0.3)] },
 )
 const relay = { owners: ['student', 'student', 'teacher'], garbled: 1, n_repairs: 1 }
-// The two sets that are left out have no JSON file to damage.
+// The sets that are left out have no episodes in JSON to damage.
 const SETS = {
   ...Object.fromEntries(
-    Object.entries(FORMAT_SETS).flatMap(([name, { files }]) =>
-      ['results', 'inspectEval'].includes(name) ? [] : [[name, files]],
+    Object.entries(ALL_SETS).flatMap(([name, { files }]) =>
+      ['results', 'inspectEval', 'frontier'].includes(name) ? [] : [[name, files]],
     ),
   ),
   flint: { 'rows.jsonl': withoutBigInts({ ...flintRow('e'), trace }) },

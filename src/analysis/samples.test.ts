@@ -3,6 +3,7 @@ import { calibForgeParquet, calibForgeRow } from '../../testing/calibforge-fixtu
 import { episodesOf } from '../../testing/episodes.ts'
 import { filesOf, flintParquet, flintRow, flintSubmission, flintTrace, flintTurn } from '../../testing/fixtures.ts'
 import { FORMAT_SETS } from '../../testing/format-fixtures.ts'
+import { ALL_SETS } from '../../testing/producer-fixtures.ts'
 import { samplesOf } from './samples.ts'
 
 const open = async (content) => (await episodesOf(filesOf({ file: content })))[0]
@@ -78,8 +79,8 @@ test('tool calls are text by default, and fields on request', async () => {
   ])
 })
 
-test.each(Object.keys(FORMAT_SETS))('%s has as many targets as turns', async (name) => {
-  const episodes = await episodesOf(filesOf(FORMAT_SETS[name].files))
+test.each(Object.keys(ALL_SETS))('%s has as many targets as turns', async (name) => {
+  const episodes = await episodesOf(filesOf(ALL_SETS[name].files))
   const messages = episodes.flatMap((episode) => [...samplesOf(episode, {})]).flatMap((sample) => sample.messages)
-  expect(messages.filter(({ weight }) => weight)).toHaveLength(FORMAT_SETS[name].figures[1])
+  expect(messages.filter(({ weight }) => weight)).toHaveLength(ALL_SETS[name].targets ?? ALL_SETS[name].figures[1])
 })

@@ -1,6 +1,6 @@
 import { formatBytes, plural } from '../lib/format.ts'
 import { toJson } from '../lib/json.ts'
-import { TEACHER, type Call, type Episode, type Part, type Turn } from '../episode/episode.ts'
+import { TEACHER, type Call, type Episode, type Mark, type Part, type Turn } from '../episode/episode.ts'
 import { splitReasoning } from '../episode/reasoning.ts'
 import type { Visitor } from '../dataset/scan/job.ts'
 
@@ -40,6 +40,8 @@ export interface SampleCounts {
   bytes: number
 }
 
+const NO_TARGETS: Mark[] = ['cut', 'formatError', 'scripted', 'abandoned', 'rejected']
+
 export const NO_COUNTS: SampleCounts = { episodes: 0, samples: 0, targets: 0, bytes: 0 }
 
 export function addCounts(a: SampleCounts, b: SampleCounts): SampleCounts {
@@ -62,7 +64,7 @@ export function* samplesOf(episode: Episode, options: SampleOptions): Iterable<S
     options.upToBest && keeps?.includes('submissions') ? (submissions[counted ?? -1]?.turn ?? -1) + 1 : Infinity
   const turns = episode.turns.slice(0, end)
   const isTarget = ({ marks, owner }: Turn): boolean =>
-    !marks.includes('cut') && !marks.includes('formatError') && (!options.teacherOnly || owner === TEACHER)
+    !marks.some((mark) => NO_TARGETS.includes(mark)) && (!options.teacherOnly || owner === TEACHER)
 
   for (const [agent, { name, parent }] of agents.entries()) {
     const own = turns.filter((turn) => turn.agent === agent)
@@ -175,16 +177,19 @@ export function sampler(options: SampleOptions): Visitor<SampleCounts, Blob> {
     async visit(row) {
       const counts = { ...NO_COUNTS }
       for (const sample of samplesOf(await row.episode(), options)) {
-        // Python's readers refuse half of a surrogate pair.
-        const messages = sample.messages.map((message) => ({ ...message, content: message.content.toWellFormed() }))
-        const line = new Blob([JSON.stringify({ ...sample, messages }), '\n'])
+        const line = new Blob([JSON.stringify(sample, wellFormed), '\n'])
         lines.push(line)
         counts.samples++
-        counts.targets += messages.filter(({ weight }) => weight).length
+        counts.targets += sample.messages.filter(({ weight }) => weight).length
         counts.bytes += line.size
         counts.episodes = 1
       }
       return counts
     },
   }
+}
+
+/** Python's readers refuse half of a surrogate pair. */
+function wellFormed(_key: string, value: unknown): unknown {
+  return typeof value === 'string' ? value.toWellFormed() : value
 }

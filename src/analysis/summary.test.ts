@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
 import { filesOf } from '../../testing/fixtures.ts'
-import { CHATS, FORMAT_SETS, jsonLines } from '../../testing/format-fixtures.ts'
+import { CHATS, jsonLines } from '../../testing/format-fixtures.ts'
 import { openDataset } from '../../testing/node-database.ts'
 import { hasReferenceData, REFERENCE_DATA } from '../../testing/reference-data.ts'
+import { ALL_SETS } from '../../testing/producer-fixtures.ts'
 import { summarise } from './summary.ts'
 
 const figuresOf = ({ episodes, turns, scored, meanScore, skipped }) => [episodes, turns, scored, meanScore, ...skipped]
@@ -14,7 +15,7 @@ const resaved = (files, change) =>
     Object.entries(files).map(([path, text]) => [path, typeof text === 'string' ? change(text) : text]),
   )
 
-describe.each(Object.entries(FORMAT_SETS))('%s', (_name, { files, figures }) => {
+describe.each(Object.entries(ALL_SETS))('%s', (_name, { files, figures }) => {
   test.each([
     ['as written', (text) => text],
     ['with a BOM and CRLF', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
@@ -25,13 +26,32 @@ describe.each(Object.entries(FORMAT_SETS))('%s', (_name, { files, figures }) => 
   })
 })
 
-test.each(['openai', 'sharegpt', 'flintLog', 'sweAgent', 'inspectJson', 'inspectEval', 'results'])(
-  '%s is known by its content',
-  async (name) => {
-    const { files, figures } = FORMAT_SETS[name]
-    expect(figuresOf(await summaryOf({ nameless: Object.values(files)[0] }))).toEqual(figures)
-  },
-)
+test.each([
+  'openai',
+  'sharegpt',
+  'flintLog',
+  'sweAgent',
+  'inspectJson',
+  'inspectEval',
+  'results',
+  'trl',
+  'skyRl',
+  'miles',
+  'nemoGym',
+  'atropos',
+  'codex',
+  'geminiCli',
+  'pi',
+  'hubSession',
+  'openHands',
+  'tau2',
+  'lmEval',
+  'preferences',
+  'spans',
+])('%s is known by its content', async (name) => {
+  const { files, figures } = ALL_SETS[name]
+  expect(figuresOf(await summaryOf({ nameless: Object.values(files)[0] }))).toEqual(figures)
+})
 
 test('a broken line or file is named, and the rest is counted', async () => {
   const [first, ...others] = jsonLines(CHATS).split('\n')
@@ -49,6 +69,7 @@ test('a broken line or file is named, and the rest is counted', async () => {
 test.each([
   'model;task;score\nsmall;a;0,5\nlarge;a;1,25\n',
   'Results of October\n\nModel\tTask\tScore\nsmall\ta\t0.5\nlarge\ta\t1.25',
+  'model,task,score\n,,points\nsmall,a,0.5\nlarge,a,1.25',
   'sep=|\nmodel|task|score\nsmall|a| .5\n||\nlarge|a|1.25\n',
 ])('a table saved as %j reads the same', async (text) => {
   expect(figuresOf(await summaryOf({ 'runs.csv': text }))).toEqual([2, 0, 2, 0.875])
@@ -72,10 +93,19 @@ test('a comma that may mean either thing is not guessed at', async () => {
   expect([episodes, skipped[0].reason]).toEqual([0, expect.stringMatching(/"1,250".*line 2 of runs.csv/)])
 })
 
-test.runIf(hasReferenceData)("other people's files give their known figures", async () => {
-  const answers = JSON.parse(readFileSync(`${REFERENCE_DATA}/real/answers.json`, 'utf8'))
-  const sets = { ...answers, '../calibforge-small': { episodes: 504, turns: 5091, meanScore: 0.527778 } }
-  for (const [name, { meanScore, ...counts }] of Object.entries(sets)) {
+test.runIf(hasReferenceData)("other people's files give their known figures", { timeout: 120_000 }, async () => {
+  const answers = (path, folder = '') =>
+    Object.entries(JSON.parse(readFileSync(`${REFERENCE_DATA}/${path}`, 'utf8'))).map(([name, own]) => [
+      folder + name,
+      own,
+    ])
+  const sets = Object.fromEntries([
+    ...answers('real/answers.json'),
+    ...answers('real/answers-more.json'),
+    ...answers('shaped/answers.json', '../shaped/'),
+    ['../calibforge-small', { episodes: 504, turns: 5091, meanScore: 0.527778 }],
+  ])
+  for (const [name, { meanScore, toolCalls: _calls, filesEdited: _edited, ...counts }] of Object.entries(sets)) {
     const summary = await summarise(await openDataset(`${REFERENCE_DATA}/real/${name}`))
     expect(summary, name).toMatchObject({ ...counts, skipped: [] })
     if (meanScore) expect(summary.meanScore, name).toBeCloseTo(meanScore, 6)

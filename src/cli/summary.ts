@@ -1,5 +1,6 @@
 import { Scan } from '../analysis/scan.ts'
 import { summarise, type Summary } from '../analysis/summary.ts'
+import { describePlainTables } from '../dataset/state.ts'
 import { MANIFEST_NAME } from '../io/manifest.ts'
 import { formatCount, formatScore, plural } from '../lib/format.ts'
 import { sentencesOf, troubleOf } from '../lib/user-error.ts'
@@ -28,6 +29,7 @@ export async function printSummary(paths: string[], options: SourceOptions & { j
   const summary: Summary = { ...counted, skipped: [...skipped, ...counted.skipped] }
   if (tables.length === 0 || failure) endWith(1)
   if (failure && existing.length > 0) warn(sentencesOf(failure))
+  for (const note of describePlainTables(dataset.state)) warn(note)
   if (options.json) return say(JSON.stringify(summary, null, 2))
   for (const { reason } of summary.skipped) warn(`Skipped: ${reason}`)
   if (tables.length === 0) return

@@ -6,6 +6,7 @@ import { troubleOf } from '../lib/user-error.ts'
 import type { FileInfo, Shard } from './cells.ts'
 import { changeBetween, hasRows, type Entry } from './entry.ts'
 import type { ListedFolder } from './folder.ts'
+import { withOnly } from './segment.ts'
 import type { Publisher } from './publisher.ts'
 import type { Reading, UnitReader } from './unit-reader.ts'
 import type { Unit, Units } from './units.ts'
@@ -41,6 +42,7 @@ export class Entries {
   }
 
   shards(): Shard[] {
+    this.dropDrafts()
     return this.all.filter(hasRows).filter((entry) => !this.isSideFile(entry.unit, entry))
   }
 
@@ -101,7 +103,7 @@ export class Entries {
         return this.accept(entry, unit, {})
       }
       const reading = await this.reader.read(unit, options)
-      if (isForColumns && reading.segment.ids.length === entry.segment?.ids.length)
+      if (isForColumns && reading.segment.ids.length === (entry.segment?.whole ?? entry.segment)?.ids.length)
         return this.accept(entry, unit, reading)
       if (reading.segment.faults.first.some(({ offer }) => offer === 'wait') && this.excuse(entry)) return
       this.replace(entry, unit, this.isSideFile(unit, reading) ? { ...reading, segment: undefined } : reading)
@@ -113,6 +115,19 @@ export class Entries {
         checks: version && [],
         trouble: unit.isStray ? undefined : troubleOf(error),
       })
+    }
+  }
+
+  /** Leaves out each draft of an episode that has been written again. */
+  private dropDrafts(): void {
+    const drafts = this.all.filter(({ segment }) => segment?.standing === 'draft' && segment.records)
+    if (drafts.length === 0) return
+    const finals = new Set(this.all.flatMap(({ segment }) => (segment?.standing === 'final' ? segment.ids : [])))
+    for (const entry of drafts) {
+      const { ids, whole = entry.segment! } = entry.segment!
+      const rows = [...whole.ids.keys()].filter((row) => !finals.has(whole.ids[row]!))
+      if (rows.length === ids.length && rows.every((row, index) => whole.ids[row] === ids[index])) continue
+      this.alter(entry, { segment: withOnly(whole, rows), generation: entry.generation + 1 })
     }
   }
 

@@ -69,7 +69,7 @@ export function fileStateOf(entry: Entry, more: Trouble[] = []): FileState {
 
 /** Undefined where the file has only grown, as a run's do. */
 export function changeBetween(before: Reading, after: Reading | undefined): FileChange['kind'] | undefined {
-  const [old, now] = [before.segment.ids, after?.segment.ids ?? []]
+  const [old, now] = [(before.segment.whole ?? before.segment).ids, after?.segment.ids ?? []]
   const isShorter = after?.version && before.version ? after.version.size < before.version.size : false
   if (now.length < old.length && now.every((id, row) => id === old[row])) return 'cut short'
   if (old.some((id, row) => id !== now[row])) return 'rewritten'

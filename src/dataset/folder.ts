@@ -1,5 +1,7 @@
 import { groupBy } from '../lib/group-by.ts'
-import { baseName, folderName } from '../lib/paths.ts'
+import type { JsonObject } from '../lib/json.ts'
+import { JsonRecords } from '../containers/text/json-records.ts'
+import { baseName, folderName, folderOf } from '../lib/paths.ts'
 import type { Folder } from '../table/records.ts'
 import type { Bytes, DataFile, FileVersion, ReadContext } from '../io/byte-source.ts'
 import { contentOf, readWhole } from '../containers/text/chunks.ts'
@@ -19,6 +21,7 @@ export function folderOfFiles(files: DataFile[], open: OpenBytes): ListedFolder 
   const byPath = new Map(files.map((file) => [file.path, file]))
   const byName = groupBy(byPath.keys(), baseName)
   let byFolderAndName: typeof byName | undefined
+  let byAncestor: typeof byName | undefined
   const whole = async (path: string): Promise<Uint8Array> =>
     readWhole(await contentOf(path, await open(byPath.get(path)!)))
   return {
@@ -29,10 +32,29 @@ export function folderOfFiles(files: DataFile[], open: OpenBytes): ListedFolder 
       byFolderAndName ??= groupBy(byPath.keys(), (path) => `${folderName(path)}/${baseName(path)}`)
       return byFolderAndName.get(name) ?? []
     },
+    under: (folder) => (byAncestor ??= byAncestors(byPath.keys())).get(folder) ?? [],
+    async records(path, onFault) {
+      const stored = new JsonRecords(await contentOf(path, await open(byPath.get(path)!)))
+      const records: JsonObject[] = []
+      for await (const { record } of stored.scan({ onFault: (fault) => fault.offer === 'wait' || onFault(fault) }))
+        records.push(record)
+      return records
+    },
     // A log may hold any bytes that a program printed.
     text: async (path) => new TextDecoder().decode(await whole(path)),
     json: async (path) => decodeJson(path, await whole(path)),
   }
+}
+
+function byAncestors(paths: Iterable<string>): Map<string, string[]> {
+  const found = new Map<string, string[]>()
+  for (const path of paths) {
+    for (let folder = folderOf(path); folder !== ''; folder = folderOf(folder.slice(0, -1))) {
+      if (!found.has(folder)) found.set(folder, [])
+      found.get(folder)!.push(path)
+    }
+  }
+  return found
 }
 
 /** Adds a check for each answer that it gives, so that rows can be read again when a file that went into them changes. */
@@ -41,15 +63,18 @@ export function noting(folder: ListedFolder, checks: Check[], context: ReadConte
     checks.push(hasVersion(path, await folder.fileAt(path)!.source.open(context)))
     return path
   }
+  const noteList = (question: 'named' | 'under', name: string): string[] => {
+    checks.push(lists(question, name, folder[question](name).join()))
+    return folder[question](name)
+  }
   return {
     has(path) {
       checks.push(has(path, folder.has(path)))
       return folder.has(path)
     },
-    named(name) {
-      checks.push(names(name, folder.named(name).join()))
-      return folder.named(name)
-    },
+    named: (name) => noteList('named', name),
+    under: (path) => noteList('under', path),
+    records: async (path, onFault) => folder.records(await noteVersion(path), onFault),
     text: async (path) => folder.text(await noteVersion(path)),
     json: async (path) => folder.json(await noteVersion(path)),
   }
@@ -61,8 +86,8 @@ function has(path: string, answer: boolean): Check {
   return (later) => later.has(path) === answer
 }
 
-function names(name: string, answer: string): Check {
-  return (later) => later.named(name).join() === answer
+function lists(question: 'named' | 'under', name: string, answer: string): Check {
+  return (later) => later[question](name).join() === answer
 }
 
 function hasVersion(path: string, version: FileVersion): Check {

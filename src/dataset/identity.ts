@@ -19,7 +19,7 @@ export function idColumnsOf<Named extends { name: string }>(columns: Named[], de
 
 export function asOwnId(value: unknown): string | undefined {
   const isId = typeof value === 'string' ? value !== '' : typeof value === 'bigint' || Number.isSafeInteger(value)
-  return isId ? String(value) : undefined
+  return isId ? String(value).toWellFormed() : undefined
 }
 
 /** The same for a record in JSON and in Parquet, which fills in nulls and may keep its lists as JSON text. */

@@ -54,18 +54,30 @@ export async function openUnit(unit: Unit, open: () => Promise<Bytes>, folder: F
 
   const container = await openContainer(path, await open())
   if (container.kind === 'parquet') {
-    return { table: container.table, faults: faultsOf([]), claims: [], isSelfContained: true, isDocument: false }
+    const unpacked = await unpack({ path, parquet: container.table }, folder)
+    if (hasRecords(unpacked)) return whole(unpacked, true)
+    return {
+      table: container.table,
+      faults: faultsOf(unpacked?.faults ?? []),
+      claims: [],
+      isSelfContained: true,
+      isDocument: false,
+    }
   }
   if (container.kind === 'zip') {
     const unpacked = await unpack({ path, archive: container.archive }, folder)
-    if (unpacked) return whole(unpacked, true)
+    if (hasRecords(unpacked)) return whole(unpacked, true)
     throw new UserError(`${path} is a ZIP file, and no Inspect log.`, 'Unpack it, and open its folder.')
   }
   const stored = await whole({ records: container.records, isSelfContained: true }, false)
   const unpacked = await unpack({ path, table: stored.table }, folder)
-  if (!unpacked) return stored
+  if (!hasRecords(unpacked)) return stored
   const opened = await whole(unpacked, true)
   return { ...opened, faults: withFaults(stored.faults, opened.faults), halfLine: stored.halfLine }
+}
+
+function hasRecords(unpacked: Partial<Unpacked> | undefined): unpacked is Unpacked {
+  return unpacked?.records !== undefined
 }
 
 /** The lines of a file from `end` on. `earlier` are the fields of those before. */
@@ -89,6 +101,7 @@ async function indexed(path: string, from: Unpacked, isUnpacked: boolean, earlie
     onFault,
     earlier,
   })
+  table.tag = from.tag ?? table.tag
   const isDocument = table.rowCount === 1 && (isUnpacked || records.isList === false)
   return { table, index: { records, locators, isUnpacked }, faults, halfLine, claims, isSelfContained, isDocument }
 }
@@ -103,6 +116,10 @@ export async function reopenRecords(
   if (unit.gathered) return (await unit.gathered.unpack(folder)).records
   const container = await openContainer(unit.path, await open())
   if ('records' in container && !isUnpacked) return container.records
-  const unpacked = container.kind === 'zip' && (await unpack({ path: unit.path, archive: container.archive }, folder))
-  return (unpacked || (await openUnit(unit, open, folder)).index!).records
+  const packed =
+    container.kind === 'zip'
+      ? { archive: container.archive }
+      : container.kind === 'parquet' && { parquet: container.table }
+  const unpacked = packed ? await unpack({ path: unit.path, ...packed }, folder) : undefined
+  return unpacked?.records ?? (await openUnit(unit, open, folder)).index!.records
 }

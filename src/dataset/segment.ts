@@ -1,6 +1,7 @@
 import type { EpisodeReader } from '../formats/adapter.ts'
 import { recognise } from '../formats/registry.ts'
 import { storedColumns, type IsWanted, type LightColumn } from '../formats/light-columns.ts'
+import { locatorOf } from '../table/record-table.ts'
 import { sizeOf } from '../table/column-collector.ts'
 import type { LinePlace } from '../table/records.ts'
 import type { Batch, Field, Roles } from '../table/table.ts'
@@ -20,6 +21,9 @@ export interface Segment
   /** Absent where they are to be guessed. */
   roles?: Roles
   featured?: string[]
+  standing?: EpisodeReader['standing']
+  /** Set where some of its rows have been left out. */
+  whole?: Segment
   columns: Map<string, SegmentColumn>
   /** Equal for segments that put the same demands on the schema. */
   signature: string
@@ -54,6 +58,7 @@ async function segmentBy(reader: EpisodeReader | undefined, opened: OpenUnit, is
     format: reader?.format,
     roles: reader?.roles,
     featured: reader?.featured,
+    standing: reader?.standing,
     columns: new Map(light.map((column) => [keyOf(column), measured(column)])),
     signature: '',
     tag: table.tag,
@@ -137,4 +142,22 @@ export function appendTail(segment: Segment, tail: Segment): void {
   segment.halfLine = tail.halfLine
   segment.end = { start: offset + tail.end!.start, line: tail.end!.line }
   signed(segment)
+}
+
+/** Of a file of records. It can't be appended to, so a change to its file has that read again. */
+export function withOnly(whole: Segment, rows: number[]): Segment {
+  const pick = <T>(values: T[]): T[] => rows.map((row) => values[row]!)
+  const locators = rows.flatMap((row) => locatorOf(whole.records!.locators, row))
+  return {
+    ...whole,
+    whole,
+    end: undefined,
+    ids: pick(whole.ids),
+    isMade: whole.isMade && pick(whole.isMade),
+    columns: new Map(
+      [...whole.columns].map(([key, column]) => [key, { ...column, values: column.values && pick(column.values) }]),
+    ),
+    records: { ...whole.records!, locators },
+    batches: extendBatches([], locators),
+  }
 }

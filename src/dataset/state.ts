@@ -7,6 +7,9 @@ import type { FileInfo } from './cells.ts'
 import type { RepeatedIds } from './identity.ts'
 import type { Faults } from './open-unit.ts'
 import type { TablePlan } from './tables.ts'
+import { plural } from '../lib/format.ts'
+
+const NAMED_TABLES = 5
 
 export interface ShardFacts {
   file: number
@@ -121,4 +124,20 @@ export function tableNamed({ tables, phase }: DatasetState, name?: string): Tabl
 /** Whether counts and charts leave out files, or whole sources, that belong to the dataset. */
 export function isPartial({ files, troubles }: DatasetState): boolean {
   return troubles.length > 0 || files.some((file) => !file.isRead || file.faults?.count)
+}
+
+/** Says which rows were not read as episodes, and why. */
+export function describePlainTables({ tables }: Pick<DatasetState, 'tables'>): string[] {
+  const [main, ...sides] = tables
+  const named = sides.slice(0, NAMED_TABLES).map(({ name, rowCount }) => `${name} (${plural(rowCount, 'row')})`)
+  const others = sides.length > NAMED_TABLES ? ` and ${sides.length - NAMED_TABLES} more` : ''
+  const why =
+    main?.format === undefined ? 'their columns differ from those of the main table' : 'they hold no conversation'
+  return [
+    main &&
+      main.format === undefined &&
+      'This is a plain table, with nothing to replay: no column holds a conversation in a form that Rollscope knows.',
+    sides.length > 0 &&
+      `Not counted, since ${why}: the side ${sides.length === 1 ? 'table' : 'tables'} ${named.join(', ')}${others}.`,
+  ].flatMap((note) => note || [])
 }

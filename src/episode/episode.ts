@@ -5,6 +5,8 @@ export interface Episode {
   facts: string[]
   /** The stored score. Absent where the format has none; null where it should have one and doesn't. */
   score?: number | null
+  /** How Rollscope worked the score out, where none is stored. */
+  scoreNote?: string
   verdict?: Verdict
   agents: Agent[]
   /** Where several models take turns as one agent: all that the format knows, so that each keeps its colour. */
@@ -128,6 +130,11 @@ export const MARKS = [
   'repair',
   'assist',
   'help',
+  'hiddenReasoning',
+  'scripted',
+  'queued',
+  'abandoned',
+  'rejected',
 ] as const
 export type Mark = (typeof MARKS)[number]
 
@@ -156,6 +163,7 @@ export interface Turn {
   cause?: string
   tokens?: number
   promptTokens?: number
+  tokenData?: TokenData
   /** Seconds since the epoch. */
   time?: number
   /** The agent's own turns, first and last, that left its context just before this one. */
@@ -164,6 +172,13 @@ export interface Turn {
   seconds?: number
   /** The record that the turn was read from, unknown fields included. */
   raw: unknown
+}
+
+/** What a trainer stored for each token of a reply. Null where it has nothing for one. */
+export interface TokenData {
+  logprobs?: (number | null)[]
+  advantages?: (number | null)[]
+  isTrained?: boolean[]
 }
 
 export interface Submission {

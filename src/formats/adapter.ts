@@ -10,19 +10,28 @@ export interface Adapter {
   /** Looks at the content, never the name. Gives a reader for this table if it is in this format. */
   recognise(table: RowTable): Promise<EpisodeReader | undefined>
   /** Table columns worked out from one record of JSON, if it is in this format. */
-  digest?(record: JsonObject): JsonObject | undefined
-  /** Makes rows of a JSON or ZIP file that holds its episodes in another shape, or needs its neighbours. */
-  unpack?(packed: Packed, folder: Folder): Promise<Unpacked | undefined>
+  digest?(record: JsonObject): Promise<JsonObject> | JsonObject | undefined
+  /** Makes rows of a file that holds its episodes in another shape, or needs its neighbours. Without records, the file's own stand. */
+  unpack?(packed: Packed, folder: Folder): Promise<Partial<Unpacked> | undefined>
   /** Finds the episodes that are whole folders. Their files are not opened on their own. */
   gather?(folder: Folder): Promise<Gathered[]>
 }
 
-export type Packed = { path: string } & ({ table: RowTable; archive?: never } | { archive: Archive; table?: never })
+/** It has one of the three. */
+export interface Packed {
+  path: string
+  /** JSON or CSV, which has been read through once. */
+  table?: RowTable
+  parquet?: RowTable
+  archive?: Archive
+}
 
 export interface Unpacked {
   records: Records
   /** Other files that these episodes took in, and that are no episodes of their own. */
   claims?: string[]
+  /** Set where the first rows are the file's own, so that ids made from its tag still find them. */
+  tag?: string
   /** Of those other files. */
   faults?: Trouble[]
   /** It looked at no other file, so the same bytes always give the same rows. */
@@ -46,6 +55,8 @@ export interface EpisodeReader {
   roles?: Roles
   /** The columns that the table shows at first, in order. Absent: all of them. */
   featured?: string[]
+  /** Where a format writes an episode twice: a draft is listed only until a final row has its id. */
+  standing?: 'draft' | 'final'
   /** The stored columns that `toEpisode` needs. */
   loadedFields: string[]
   /** A light row for each episode, as columns. */

@@ -12,6 +12,24 @@ import { harbor } from './harbor/harbor.ts'
 import { inspect } from './inspect/inspect.ts'
 import { miniSweAgent } from './swe/mini-swe-agent.ts'
 import { sweAgent } from './swe/swe-agent.ts'
+import { lmEval } from './evaluations/lm-eval.ts'
+import { preferences } from './evaluations/preferences.ts'
+import { tau2 } from './evaluations/tau2.ts'
+import { reshaped } from './reshaped.ts'
+import { claudeCode } from './sessions/claude-code.ts'
+import { codex } from './sessions/codex.ts'
+import { geminiCli } from './sessions/gemini-cli.ts'
+import { openHandsSdk } from './sessions/openhands-sdk.ts'
+import { hubSession, pi } from './sessions/pi.ts'
+import { spanTraces } from './spans/traces.ts'
+import { openHands } from './swe/openhands.ts'
+import { atropos } from './trainers/atropos.ts'
+import { miles } from './trainers/miles.ts'
+import { nemoGym } from './trainers/nemo-gym.ts'
+import { primeRl } from './trainers/prime-rl.ts'
+import { skyRl } from './trainers/skyrl.ts'
+import { trl } from './trainers/trl.ts'
+import { verl } from './trainers/verl.ts'
 
 /** The most particular formats come first. */
 const ADAPTERS: Adapter[] = [
@@ -23,7 +41,26 @@ const ADAPTERS: Adapter[] = [
   atif,
   inspect,
   sweAgent,
+  claudeCode,
+  codex,
+  geminiCli,
+  pi,
+  hubSession,
+  openHandsSdk,
+  openHands,
   miniSweAgent,
+  trl,
+  verl,
+  primeRl,
+  skyRl,
+  miles,
+  nemoGym,
+  atropos,
+  tau2,
+  lmEval,
+  preferences,
+  spanTraces,
+  reshaped,
   chat,
 ]
 
@@ -32,7 +69,7 @@ export function recognise(table: RowTable): Promise<EpisodeReader | undefined> {
   return firstOf((adapter) => adapter.recognise(table))
 }
 
-export function unpack(packed: Packed, folder: Folder): Promise<Unpacked | undefined> {
+export function unpack(packed: Packed, folder: Folder): Promise<Partial<Unpacked> | undefined> {
   return firstOf((adapter) => adapter.unpack?.(packed, folder))
 }
 
@@ -40,7 +77,7 @@ export async function gather(folder: Folder): Promise<Gathered[]> {
   return (await Promise.all(ADAPTERS.map((adapter) => adapter.gather?.(folder) ?? []))).flat()
 }
 
-export function digest(record: JsonObject): JsonObject | undefined {
+export function digest(record: JsonObject): Promise<JsonObject> | JsonObject | undefined {
   for (const adapter of ADAPTERS) {
     const digested = adapter.digest?.(record)
     if (digested) return digested

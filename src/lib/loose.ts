@@ -19,3 +19,15 @@ export function asList(value: unknown): unknown[] {
 export function asObject(value: unknown): JsonObject {
   return isObject(value) ? value : {}
 }
+
+/** Of those that are numbers. Undefined if none is. */
+export function sumOf(values: unknown[]): number | undefined {
+  const numbers = values.flatMap((value) => asNumber(value) ?? [])
+  return numbers.length > 0 ? numbers.reduce((a, b) => a + b) : undefined
+}
+
+/** Seconds since the epoch. A time with no zone is taken as UTC, so that it is the same on every computer. */
+export function asSeconds(value: unknown): number | undefined {
+  if (typeof value !== 'string') return undefined
+  return Date.parse(/T[\d:.]+$/.test(value) ? `${value}Z` : value) / 1000 || undefined
+}

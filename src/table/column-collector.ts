@@ -16,6 +16,7 @@ const KEPT_BYTES = 200_000_000
 /** Records with more keys between them are maps of data. The rest show in each row's own view. */
 const MOST_FIELDS = 2_000
 const VALUE_BYTES = 8
+const JUDGED_ITEMS = 4
 
 /** Turns a stream of records into fields, keeping the values of the light ones, in bounded memory. */
 export class ColumnCollector {
@@ -84,8 +85,9 @@ export class ColumnCollector {
 
 function noteMembers(column: Collected, value: unknown): void {
   const list = typeof value === 'string' && value.length > 2 && column.guesses-- > 0 ? unwrapJson(value) : value
-  const first = Array.isArray(list) ? unwrapJson(list[0]) : undefined
-  if (isObject(first)) column.members = Object.keys(first)
+  // The first message may have no content.
+  const first = Array.isArray(list) ? list.slice(0, JUDGED_ITEMS).map(unwrapJson).filter(isObject) : []
+  if (first.length > 0) column.members = [...new Set(first.flatMap(Object.keys))]
 }
 
 function kindOf(value: unknown): Field['kind'] {

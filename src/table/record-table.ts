@@ -14,7 +14,7 @@ export interface RecordIndex {
 }
 
 export interface Indexing {
-  digestOf(record: JsonObject): JsonObject | undefined
+  digestOf(record: JsonObject): Promise<JsonObject> | JsonObject | undefined
   contentIdOf(record: JsonObject, digest: JsonObject | undefined): Promise<string> | undefined
   onFault(fault: Trouble): void
   /** The fields of the same file's rows before these. */
@@ -38,7 +38,7 @@ export async function indexRecords(
       throw pastLimit(`${name} has too many rows`, formatCount(LIMITS.rowsPerFile), 'fewer rows a file')
     }
     stored.add(record)
-    const digest = digestOf(record)
+    const digest = await digestOf(record)
     digested.add(digest ?? {})
     contentIds.push(await contentIdOf(record, digest))
     locators.push(...at)

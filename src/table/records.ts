@@ -53,6 +53,10 @@ export interface Folder {
   has(path: string): boolean
   /** The paths that end with this file name, which may have its folder's name in front. */
   named(name: string): string[]
+  /** The paths inside a folder, at any depth. It has its closing slash. */
+  under(folder: string): string[]
+  /** Of a JSON or JSON Lines file. Half a last line is left for later. */
+  records(path: string, onFault: ScanOptions['onFault']): Promise<JsonObject[]>
   text(path: string): Promise<string>
   json(path: string): Promise<unknown>
 }

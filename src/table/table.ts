@@ -98,6 +98,7 @@ export const SINGLE_COLUMN_ROLES = [
   'takeoverTrigger',
   'takeoverTurn',
   'teacherShare',
+  'startTime',
 ] as const
 
 /**

@@ -4,10 +4,11 @@ import type { KeyboardEvent, ReactNode } from 'react'
 import type { Table } from '../../dataset/state.ts'
 import type { Sort } from '../../table/filter.ts'
 import type { Column } from '../../table/table.ts'
-import { navigate, useLink } from '../../state/link-store.ts'
+import { currentLink, navigate } from '../../state/link-store.ts'
 import { isRightAligned } from './cell-text.ts'
 import type { ShownColumn } from './column-layout.ts'
 import { ColumnSummary } from './column-summary.tsx'
+import { useSort } from './use-sort.ts'
 
 interface Props {
   table: Table
@@ -19,7 +20,7 @@ interface Props {
 const KEY_RESIZE_PX = 16
 
 export function GridHeader({ table, columns, indent, setWidth }: Props): ReactNode {
-  const sort = useLink((link) => link.sort)
+  const sort = useSort(table)
   return (
     <div className="grid-header" role="row" aria-rowindex={1} style={{ paddingLeft: indent }}>
       {columns.map(({ column, header, width }) => {
@@ -42,7 +43,7 @@ export function GridHeader({ table, columns, indent, setWidth }: Props): ReactNo
             <button
               className="header-name"
               title={`Sort by ${column.name}`}
-              onClick={() => navigate({ sort: nextSort(column, sort) })}
+              onClick={() => navigate({ sort: nextSort(column, currentLink().sort) })}
               onKeyDown={resizeByKey}
             >
               <span className="clipped">{column.name}</span>

@@ -2,7 +2,7 @@ import { useMemo, type ReactNode } from 'react'
 import { currentSession, useDataset } from '../../browser/dataset/current-dataset.ts'
 import { useGaps } from '../../browser/queries/gaps.ts'
 import { useOrder } from '../../browser/queries/table-rows.ts'
-import { isPartial, type Table } from '../../dataset/state.ts'
+import { describePlainTables, isPartial, type Table } from '../../dataset/state.ts'
 import { formatCount } from '../../lib/format.ts'
 import { troubleOf } from '../../lib/user-error.ts'
 import { navigate, useLink, useSelection } from '../../state/link-store.ts'
@@ -13,15 +13,19 @@ import { useColumnLayout } from './column-layout.ts'
 import { ColumnPicker } from './column-picker.tsx'
 import { FilterBar } from './filter-bar.tsx'
 import { Grid } from './grid.tsx'
+import { useSort } from './use-sort.ts'
 import './table.css'
 
 export function TablePane({ table, tools }: { table: Table; tools: ReactNode }): ReactNode {
   const selection = useSelection()
-  const sort = useLink((link) => link.sort)
+  const sort = useSort(table)
   const offersRoles = useLink((link) => table.format === undefined && link.table === undefined && !link.place)
   const isSettled = useDataset((dataset) => dataset.phase === 'settled')
   // The table on show may lag a moment behind the dataset's.
   const isBehind = useDataset(({ tables, arrived }) => !arrived && !tables.includes(table))
+  const notes = useDataset((dataset) =>
+    dataset.tables[0]?.name === table.name ? describePlainTables(dataset).join(' ') : '',
+  )
   const lacksFiles = useDataset(isPartial)
   const { gaps } = useGaps(
     table,
@@ -87,6 +91,11 @@ export function TablePane({ table, tools }: { table: Table; tools: ReactNode }):
           ))
         )}
       </Grid>
+      {isSettled && notes && (
+        <p className="table-note muted clipped" title={notes}>
+          {notes}
+        </p>
+      )}
     </section>
   )
 }

@@ -4,10 +4,10 @@ import type { Episode, Verdict } from '../../episode/episode.ts'
 import type { Roles, RowTable } from '../../table/table.ts'
 import { fieldNames, type Adapter } from '../adapter.ts'
 import { brokenCell, requiredJson } from '../cell-json.ts'
-import { readConversation, type ChatTurn } from '../chat/conversation.ts'
+import { readConversation, type ChatTurn } from '../messages/conversation.ts'
 import { derivedColumn, storedColumns, type LightColumn } from '../light-columns.ts'
 import { markRelay } from './relay.ts'
-import { parseRendered } from './rendered.ts'
+import { parseRendered, withThoughtApart } from './replies.ts'
 
 const HEAVY_FIELDS = ['messages', 'rendered_text', 'rendered_turn_owners']
 const TELLTALE_FIELDS = ['player', 'variant', 'takeover_trigger', 'failure_cause', 'router_ending', 'n_teacher_turns']
@@ -136,10 +136,11 @@ async function toEpisode(table: RowTable, record: JsonObject, id: string): Promi
     : requiredJson(id, 'messages', record.messages)
   if (!Array.isArray(messages)) throw brokenCell(id, 'messages', 'is not a list of messages')
 
-  const { prompt, turns } = readConversation(messages)
+  const { prompt, turns } = readConversation(messages.map(withThoughtApart))
   for (const turn of turns) {
     turn.owner = asText(asObject(turn.raw[0]).owner) || 'unknown'
-    if (!isUnderstood(turn)) turn.marks.push('formatError')
+    if (turn.owner === 'router') turn.marks.push('scripted')
+    else if (!isUnderstood(turn)) turn.marks.push('formatError')
   }
   const present = new Set(turns.map(({ owner }) => owner!))
   return {

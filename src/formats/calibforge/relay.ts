@@ -66,10 +66,8 @@ function agreedBase(table: RowTable): Promise<number | undefined> {
   return bases.get(table) ?? bases.set(table, find()).get(table)!
 }
 
-/** The row counts repairs and assists but doesn't say which is which. A repair follows a reply that didn't parse. */
+/** The row counts repairs and assists but doesn't say which is which, and the reply that a repair replaced is thrown away. */
 function markHelp(turns: Turn[], repairs: number, assists: number): void {
-  const helping = [...turns.keys()].filter((index) => turns[index]!.owner === 'teacher')
-  const evident = helping.filter((index) => repairs > 0 && turns[index - 1]?.marks.includes('formatError'))
-  const other = assists === 0 && repairs > 0 ? 'repair' : assists > 0 && evident.length >= repairs ? 'assist' : 'help'
-  for (const index of helping) turns[index]!.marks.push(evident.includes(index) ? 'repair' : other)
+  const mark = repairs > 0 === assists > 0 ? 'help' : repairs > 0 ? 'repair' : 'assist'
+  for (const { owner, marks } of turns) if (owner === 'teacher') marks.push(mark)
 }

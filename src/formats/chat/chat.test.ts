@@ -2,7 +2,7 @@ import { expect, test } from 'vitest'
 import { parquetOf, tableOf } from '../../../testing/fixtures.ts'
 import { loadEpisode } from '../adapter.ts'
 import { recognise } from '../registry.ts'
-import { readConversation } from './conversation.ts'
+import { readConversation } from '../messages/conversation.ts'
 
 const shape = (messages) =>
   readConversation(messages).turns.map(({ parts }) =>

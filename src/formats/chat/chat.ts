@@ -1,6 +1,6 @@
 import { imagesIn } from '../../lib/images.ts'
-import { unwrapJson, type JsonObject } from '../../lib/json.ts'
-import { asNumber, asText } from '../../lib/loose.ts'
+import { isObject, unwrapJson, type JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
 import { ColumnCollector } from '../../table/column-collector.ts'
 import type { Episode, Part } from '../../episode/episode.ts'
 import { recordsOf } from '../../table/records.ts'
@@ -11,12 +11,15 @@ import { guessRoles, withScoresAsNumbers } from '../guess-roles.ts'
 import { digestColumns, storedColumns, type LightColumn } from '../light-columns.ts'
 import { findLayout, layoutOfRecord, type Layout } from './layout.ts'
 import { messagesOfFile } from './lone-conversation.ts'
-import { readConversation, summariseConversation } from './conversation.ts'
+import { promptMessages, responseMessages, wholeConversation, withSystem } from '../messages/cells.ts'
+import { speakerOf } from '../messages/message.ts'
+import { readConversation, summariseConversation } from '../messages/conversation.ts'
 
 const SUMMARY_NAMES = ['n_turns', 'prompt_start']
 /** A longer one is the problem's whole statement. */
 const FACT_CHARACTERS = 200
-const PROMPT_FIELDS = ['system', 'images', 'image']
+const SYSTEM_FIELDS = ['system', 'system_prompt', 'instructions', 'systemInstruction', 'system_instruction']
+const PROMPT_FIELDS = [...SYSTEM_FIELDS, 'images', 'image', 'response']
 
 export const chat: Adapter = {
   digest(record) {
@@ -50,19 +53,19 @@ export const chat: Adapter = {
   },
 }
 
-/** A prompt or a completion may be plain text. */
-function messagesOf(cell: unknown, role: string): unknown[] {
-  const value = unwrapJson(cell)
-  const isList = Array.isArray(value) && (typeof cell !== 'string' || value.some((item) => typeof item === 'object'))
-  return isList ? value : cell == null ? [] : [{ role, content: cell }]
+/** Undefined where the cell that should hold them has something else. */
+function messagesOf(record: JsonObject, { prompt, messages }: Layout): unknown[] | undefined {
+  if (prompt !== undefined) return [...promptMessages(record[prompt]), ...responseMessages(record[messages])]
+  const list = wholeConversation(record[messages])
+  // A logged request has its last reply apart.
+  const reply = asObject(asList(asObject(record.response).choices)[0])
+  const isApart = list && isObject(reply.message) && speakerOf(unwrapJson(list.at(-1))) !== 'assistant'
+  return isApart ? [...list, { ...asObject(reply.message), finish_reason: reply.finish_reason }] : list
 }
 
-function summarise(record: JsonObject, { prompt, messages }: Layout): JsonObject {
-  if (prompt !== undefined) {
-    return summariseConversation(messagesOf(record[messages], 'assistant'), messagesOf(record[prompt], 'user'))
-  }
-  const list = unwrapJson(record[messages])
-  return Array.isArray(list) ? summariseConversation(list) : {}
+function summarise(record: JsonObject, layout: Layout): JsonObject {
+  const messages = messagesOf(record, layout)
+  return messages ? summariseConversation(messages) : {}
 }
 
 /** In Parquet, a summary costs the download of every conversation. */
@@ -82,12 +85,12 @@ async function skimmed(table: RowTable, spoken: Field[], layout: Layout, isWante
 
 function toEpisode(id: string, record: JsonObject, layout: Layout, roles: Roles): Omit<Episode, 'id'> {
   const valueOf = (name: string | undefined): unknown => (name === undefined ? undefined : record[name])
-  const cell = record[layout.messages]
-  const messages = layout.prompt === undefined ? requiredJson(id, layout.messages, cell) : messagesOf(cell, 'assistant')
-  if (!Array.isArray(messages)) throw brokenCell(id, layout.messages, 'is not a list of messages')
-  const { prompt, turns } = readConversation(messages)
-  // Replies inside a prompt are examples or history, not turns.
-  const given = readConversation(messagesOf(valueOf(layout.prompt), 'user'))
+  const messages = messagesOf(record, layout)
+  if (!messages) {
+    requiredJson(id, layout.messages, record[layout.messages])
+    throw brokenCell(id, layout.messages, 'is not a list of messages')
+  }
+  const { prompt, turns } = readConversation(withSystem(SYSTEM_FIELDS.map(valueOf).find(Boolean), messages))
   const images = imagesIn([record.images, record.image])
   const score = valueOf(roles.score)
   const labelled = (label: string, name: string | undefined): string[] =>
@@ -97,13 +100,7 @@ function toEpisode(id: string, record: JsonObject, layout: Layout, roles: Roles)
     score:
       roles.score === undefined ? undefined : (asNumber(typeof score === 'boolean' ? Number(score) : score) ?? null),
     agents: [{ name: 'assistant' }],
-    prompt: [
-      ...(record.system ? [{ kind: 'system', text: asText(record.system)! } satisfies Part] : []),
-      ...given.prompt,
-      ...given.turns.flatMap((turn) => turn.parts),
-      ...prompt,
-      ...(images.length > 0 ? [{ kind: 'user', text: '', images } satisfies Part] : []),
-    ],
+    prompt: [...prompt, ...(images.length > 0 ? [{ kind: 'user', text: '', images } satisfies Part] : [])],
     turns,
     submissions: [],
     warnings: [],

@@ -2,7 +2,8 @@ import { unwrapJson, type JsonObject } from '../../lib/json.ts'
 import { asList, asText } from '../../lib/loose.ts'
 import type { RowTable } from '../../table/table.ts'
 import { fieldNames } from '../adapter.ts'
-import { hasMessageFields, isMessage } from './message.ts'
+import { wholeConversation } from '../messages/cells.ts'
+import { hasMessageFields, isConversation, speakerOf } from '../messages/message.ts'
 
 /** Which columns hold the conversation. */
 export interface Layout {
@@ -22,33 +23,44 @@ function choose(names: string[], holdsMessages: (name: string) => boolean): Layo
   if (usual !== undefined) return { messages: usual }
   const [prompt, completion] = [spelled('prompt'), spelled('completion')]
   if (prompt !== undefined && completion !== undefined) return { prompt, messages: completion }
+  const [input, output] = [spelled('input'), spelled('output')]
+  if (input !== undefined && output !== undefined && holdsMessages(output)) return { prompt: input, messages: output }
   const other = [spelled('chosen'), ...names].find(
     (name) => name !== undefined && !QUESTION_NAMES.includes(name.toLowerCase()) && holdsMessages(name),
   )
   return other === undefined ? undefined : { messages: other }
 }
 
-function isConversation(cell: unknown): boolean {
-  return isMessage(unwrapJson(asList(unwrapJson(cell))[0]))
+/** A template's text with no reply in it is a question. */
+function holdsConversation(cell: unknown): boolean {
+  const list = wholeConversation(cell)
+  return isConversation(list) && (Array.isArray(unwrapJson(cell)) || list.some((one) => speakerOf(one) === 'assistant'))
 }
 
 export function layoutOfRecord(record: JsonObject): Layout | undefined {
-  return choose(Object.keys(record), (name) => isConversation(record[name]))
+  return choose(Object.keys(record), (name) => holdsConversation(record[name]))
 }
 
 export async function findLayout(table: RowTable): Promise<Layout | undefined> {
   const names = fieldNames(table)
   const declared = table.fields.filter((field) => hasMessageFields(field.members)).map(({ name }) => name)
   const layout = choose(names, (name) => declared.includes(name))
-  // Where every row has been parsed, the members are all known.
-  if (layout || table.digests) return layout
+  if (layout) return layout
 
+  // Where every row has been parsed, the digests say which to look at.
+  const counted = table.digests?.size ? table.digests.get('n_turns') : undefined
+  if (table.digests && !counted && table.rowCount > 1) return undefined
+  const first = Math.max(0, counted?.findIndex((count) => count != null) ?? 0)
   let unknown = table.fields
-    .filter((field) => field.kind === 'text' || (field.kind === 'nested' && !field.members.length))
+    .filter(
+      ({ kind, members }) =>
+        kind === 'text' ||
+        (kind === 'nested' && (!members.length || members.includes('type') || members.includes('parts'))),
+    )
     .map(({ name }) => name)
-  for (let row = 0; row < Math.min(table.rowCount, SAMPLED_ROWS) && unknown.length > 0; row++) {
+  for (let row = first; row < Math.min(table.rowCount, first + SAMPLED_ROWS) && unknown.length > 0; row++) {
     const sample = await table.readRow(row, unknown)
-    const found = choose(unknown, (name) => isConversation(sample[name]))
+    const found = choose(unknown, (name) => holdsConversation(sample[name]))
     if (found) return found
     // An empty or broken cell says nothing about its column.
     unknown = unknown.filter((name) => /^\s*(\[|$)/.test(asText(sample[name]) ?? ''))

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../lib/json.ts'
 import type { RowTable } from '../../table/table.ts'
 import { fieldNames } from '../adapter.ts'
-import { hasMessageFields } from './message.ts'
+import { hasMessageFields } from '../messages/message.ts'
 
 const MOST_BYTES = 100_000_000
 const MANY_CONVERSATIONS = /^(conversation|session|episode|thread|trace|chat|dialog(ue)?)_?id$/i

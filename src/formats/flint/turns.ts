@@ -50,6 +50,7 @@ function readTurn(record: JsonObject, agent: number, number: number, round: numb
   else if (record.format_error) marks.push('formatError')
   // A refused resubmission exits with 1, but has a mark of its own.
   if ((exitCode || error) && !record.dup_submit) marks.push('failed')
+  if (record.queued_call) marks.push('queued')
   if (record.restart) marks.push('restart')
   if (record.dup_submit) marks.push('repeat')
   if (record.output_redacted) marks.push('redacted')

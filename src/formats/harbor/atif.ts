@@ -2,10 +2,11 @@ import type { JsonObject } from '../../lib/json.ts'
 import { asNumber, asObject, asText } from '../../lib/loose.ts'
 import { recordsOf } from '../../table/records.ts'
 import { fieldNames } from '../adapter.ts'
-import { openingOf } from '../chat/conversation.ts'
+import { openingOf } from '../messages/conversation.ts'
 import { documentAdapter } from '../document-adapter.ts'
 import { readReferred } from './references.ts'
-import { readTrajectory, type Transcript } from './trajectory.ts'
+import type { Transcript } from '../messages/transcript.ts'
+import { readTrajectory } from './trajectory.ts'
 
 function matches(has: (key: string) => boolean): boolean {
   return has('steps') && has('agent') && (has('schema_version') || has('session_id'))

@@ -1,9 +1,10 @@
 import type { JsonObject } from '../../lib/json.ts'
-import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
+import { asList, asNumber, asObject, asText, sumOf } from '../../lib/loose.ts'
 import { baseName } from '../../lib/paths.ts'
 import type { Document } from '../../episode/episode.ts'
 import { documentAdapter } from '../document-adapter.ts'
-import { readTrajectory, type Transcript } from './trajectory.ts'
+import type { Transcript } from '../messages/transcript.ts'
+import { readTrajectory } from './trajectory.ts'
 import { findTrials } from './trials.ts'
 
 export const harbor = documentAdapter({
@@ -51,8 +52,8 @@ export const harbor = documentAdapter({
       ...transcript,
       submissions: [],
       documents: [
-        ...document('Verifier output', 'test-stdout.txt', record.verifier_output, passed !== true),
-        ...document('Verifier errors', 'test-stderr.txt', record.verifier_errors, passed !== true),
+        ...document('Verifier output', 'test-stdout.txt', textOfSteps(record, 'verifier_output'), passed !== true),
+        ...document('Verifier errors', 'test-stderr.txt', textOfSteps(record, 'verifier_errors'), passed !== true),
         ...document(
           'Exception',
           'exception.txt',
@@ -71,8 +72,44 @@ export const harbor = documentAdapter({
   },
 })
 
+function stepsOf(record: JsonObject): JsonObject[] {
+  return [record, ...asList(record.later_steps).map(asObject)]
+}
+
+/** A later step's instruction is told to the same agent, before its next turn. */
 function transcriptOf(record: JsonObject): Transcript {
-  return readTrajectory(record.trajectory, asObject(record.referred_trajectories))
+  const [whole, ...later] = stepsOf(record).map((step) =>
+    readTrajectory(step.trajectory, asObject(step.referred_trajectories)),
+  )
+  for (const [index, { agents, prompt, turns, warnings }] of later.entries()) {
+    const places = agents.map((agent) => {
+      const known = whole!.agents.findIndex(({ name }) => name === agent.name)
+      return known >= 0 ? known : whole!.agents.push(agent) - 1
+    })
+    const counts = places.map((place) => whole!.turns.filter(({ agent }) => agent === place).length)
+    const told = prompt.map((part) =>
+      part.kind === 'user' ? { ...part, label: `step ${asText(stepsOf(record)[index + 1]!.step_name)}` } : part,
+    )
+    for (const [position, turn] of turns.entries()) {
+      const lead = position === 0 && { parts: [...told, ...turn.parts], lead: told.length }
+      whole!.turns.push({
+        ...turn,
+        ...lead,
+        agent: places[turn.agent]!,
+        number: counts[turn.agent]! + turn.number,
+        round: whole!.turns.length + 1,
+      })
+    }
+    whole!.warnings.push(...warnings)
+  }
+  return whole!
+}
+
+function textOfSteps(record: JsonObject, name: string): string {
+  const texts = stepsOf(record).filter((step) => asText(step[name])?.trim())
+  return texts
+    .map((step) => (step.step_name ? `== ${asText(step.step_name)} ==\n` : '') + asText(step[name]))
+    .join('\n')
 }
 
 interface Facts extends JsonObject {
@@ -89,7 +126,10 @@ function factsOf(record: JsonObject): Facts {
   const result = asObject(record.trial_result)
   const config = asObject(result.config)
   const [ran, asked, logged] = [result.agent_info, config.agent, asObject(record.trajectory).agent].map(asObject)
-  const used = asObject(result.agent_result)
+  const uses = [result, ...(result.agent_result ? [] : asList(result.step_results))].map((step) =>
+    asObject(asObject(step).agent_result),
+  )
+  const used = (key: string): number | undefined => sumOf(uses.map((use) => use[key]))
   const name = asText(result.trial_name ?? config.trial_name) ?? (asText(record.trial_folder) || undefined)
   const { reward: stated, ...others } = asObject(asObject(result.verifier_result).rewards)
   const [only, ...more] = Object.values(others)
@@ -108,9 +148,9 @@ function factsOf(record: JsonObject): Facts {
     // A result will name it without its provider, and the trial should be in the same run before and after.
     model: record.is_running ? model?.replace(/^[^/]+\//, '') : model,
     source: asText(result.source),
-    input_tokens: asNumber(used.n_input_tokens),
-    output_tokens: asNumber(used.n_output_tokens),
-    cost_usd: asNumber(used.cost_usd),
+    input_tokens: used('n_input_tokens'),
+    output_tokens: used('n_output_tokens'),
+    cost_usd: used('cost_usd'),
     seconds: Math.round((finished! - started!) / 1000) || undefined,
     started_at: asText(result.started_at),
     ...Object.fromEntries(Object.entries(others).map(([key, value]) => [`rewards.${key}`, asNumber(value)])),

@@ -1,12 +1,12 @@
 import { isObject, type JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
-import type { Episode, Part, Turn } from '../../episode/episode.ts'
-import { readConversation } from '../chat/conversation.ts'
-import { readContent, speakerOf } from '../chat/message.ts'
-import { outputPart } from '../chat/result.ts'
+import type { Part, Turn } from '../../episode/episode.ts'
+import { readConversation } from '../messages/conversation.ts'
+import { readContent } from '../messages/content.ts'
+import type { Transcript } from '../messages/transcript.ts'
+import { speakerOf } from '../messages/message.ts'
+import { outputPart } from '../messages/result.ts'
 import { referencesOf } from './references.ts'
-
-export type Transcript = Pick<Episode, 'agents' | 'prompt' | 'turns' | 'warnings'>
 
 /** An ATIF trajectory or a bare list of messages, with the files that it refers to by their references. */
 export function readTrajectory(trajectory: unknown, referred: JsonObject): Transcript {

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../lib/json.ts'
-import { asObject } from '../../lib/loose.ts'
+import { asList, asObject, asText } from '../../lib/loose.ts'
 import { folderName, folderOf } from '../../lib/paths.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
 import { recordsOf, type Folder } from '../../table/records.ts'
@@ -16,17 +16,25 @@ const TEXTS = {
   verifier_errors: 'verifier/test-stderr.txt',
   exception: 'exception.txt',
 }
+/** A trial of several steps, or one that was tried again, keeps these files one level down. */
+const INNER = /(?<=^|\/)(steps|attempts)\/[^/]+\/$/
 const FILES = [RESULT, TRAJECTORY, OTHER_TRAJECTORY, CONFIG, ...Object.values(TEXTS)]
 
 /** A job has a result and a config too, so those alone make a trial only if they name one. */
 export async function findTrials(folder: Folder): Promise<Gathered[]> {
-  const holding = (file: string): string[] => folder.named(file).map((path) => path.slice(0, -file.length))
+  const outer = (root: string): string =>
+    INNER.test(root) && [RESULT, CONFIG].some((file) => folder.has(root.replace(INNER, '') + file))
+      ? root.replace(INNER, '')
+      : root
+  const holding = (file: string): string[] => folder.named(file).map((path) => outer(path.slice(0, -file.length)))
   const trials = new Set([TRAJECTORY, OTHER_TRAJECTORY, TEXTS.verifier_output].flatMap(holding))
   for (const root of new Set([RESULT, CONFIG].flatMap(holding))) {
     if (!trials.has(root) && (/__\w{7}\/$/.test(root) || (await namesATrial(root, folder)))) trials.add(root)
   }
   return [...trials].map((root) => {
-    const members = FILES.map((file) => root + file).filter(folder.has)
+    const members = [root, ...innerFolders(root, folder)]
+      .flatMap((own) => FILES.map((file) => own + file))
+      .filter(folder.has)
     return { folder: root, path: members[0]!, members, unpack: (files) => readTrial(root, files) }
   })
 }
@@ -36,34 +44,60 @@ async function namesATrial(root: string, folder: Folder): Promise<boolean> {
   return 'trial_name' in asObject(await folder.json(path).catch(() => undefined))
 }
 
+function innerFolders(root: string, folder: Folder): string[] {
+  const paths = ['steps/', 'attempts/'].flatMap((kind) => folder.under(root + kind))
+  return [...new Set(paths.flatMap((path) => /^[^/]+\/[^/]+\//.exec(path.slice(root.length))?.[0] ?? []))]
+    .map((inner) => root + inner)
+    .toSorted()
+}
+
+/** Where the trial's work lies, in its order: each step, the attempt that counts, or the trial's own folder. */
+function workFolders(root: string, folder: Folder, result: JsonObject): string[] {
+  const inner = innerFolders(root, folder)
+  const order = asList(result.step_results).map((step) => `${root}steps/${asText(asObject(step).step_name)}/`)
+  const steps = [...new Set([...order, ...inner.filter((path) => path.startsWith(`${root}steps/`))])]
+  const attempt =
+    inner.find((path) => `${asText(result.trial_relpath)}/`.endsWith(path.slice(root.length))) ?? inner.at(-1)
+  return folder.has(root + TRAJECTORY) ? [root] : steps.length > 0 ? steps : [attempt ?? root]
+}
+
 /** One record with all that the replay shows. A file that can't be read leaves the rest of the trial usable. */
 async function readTrial(root: string, folder: Folder): Promise<Unpacked> {
-  const faults: Trouble[] = []
-  const optional = async <T>(file: string, read: (path: string) => Promise<T>): Promise<T | undefined> => {
+  const [faults, claims]: [Trouble[], string[]] = [[], []]
+  const optional = async <T>(path: string, read: (path: string) => Promise<T>): Promise<T | undefined> => {
     try {
-      return folder.has(root + file) ? await read(root + file) : undefined
+      return folder.has(path) ? await read(path) : undefined
     } catch (error) {
       return void faults.push(troubleOf(error))
     }
   }
-  const trajectoryFile = folder.has(root + TRAJECTORY) ? TRAJECTORY : OTHER_TRAJECTORY
-  const [result, trajectory, ...texts] = await Promise.all([
-    optional(RESULT, folder.json),
-    optional(trajectoryFile, folder.json),
-    ...Object.values(TEXTS).map((file) => optional(file, folder.text)),
-  ])
-  const referred = await readReferred(root + trajectoryFile, trajectory, folder)
-  faults.push(...referred.faults)
+  const readWork = async (own: string): Promise<JsonObject> => {
+    const path = own + (folder.has(own + TRAJECTORY) ? TRAJECTORY : OTHER_TRAJECTORY)
+    const [trajectory, ...texts] = await Promise.all([
+      optional(path, folder.json),
+      ...Object.values(TEXTS).map((file) => optional(folder.has(own + file) ? own + file : root + file, folder.text)),
+    ])
+    const referred = await readReferred(path, trajectory, folder)
+    faults.push(...referred.faults)
+    claims.push(...referred.paths)
+    return {
+      ...(own.startsWith(`${root}steps/`) && { step_name: folderName(own) }),
+      trajectory: trajectory ?? null,
+      referred_trajectories: referred.trajectories,
+      ...Object.fromEntries(Object.keys(TEXTS).map((name, index) => [name, texts[index] ?? null])),
+    }
+  }
+  const result = await optional(root + RESULT, folder.json)
+  const [first, ...later] = await Promise.all(workFolders(root, folder, asObject(result)).map(readWork))
   const record: JsonObject = {
     trial_folder: folderName(root),
     job_folder: folderName(folderOf(root.slice(0, -1))),
-    trial_result: result ?? { config: await optional(CONFIG, folder.json) },
+    trial_result: result ?? { config: await optional(root + CONFIG, folder.json) },
     // Harbor writes the result last, whatever became of the trial.
     ...(![RESULT, TEXTS.exception].some((file) => folder.has(root + file)) && { is_running: true }),
-    trajectory: trajectory ?? null,
-    referred_trajectories: referred.trajectories,
-    ...Object.fromEntries(Object.keys(TEXTS).map((name, index) => [name, texts[index] ?? null])),
+    ...first,
+    ...(later.length > 0 && { later_steps: later }),
     unread: faults.map(({ message }) => message),
   }
-  return { records: recordsOf([record]), claims: referred.paths, faults }
+  return { records: recordsOf([record]), claims, faults }
 }

@@ -1,7 +1,8 @@
 import { isObject, toJson, type JsonObject } from '../../lib/json.ts'
-import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
+import { asList, asNumber, asObject, asText, sumOf } from '../../lib/loose.ts'
 import type { Turn } from '../../episode/episode.ts'
-import { readConversation, summariseConversation, type ChatTurn } from '../chat/conversation.ts'
+import { promptMessages } from '../messages/cells.ts'
+import { readConversation, summariseConversation, type ChatTurn } from '../messages/conversation.ts'
 import { documentAdapter } from '../document-adapter.ts'
 import { unpackLog } from './log.ts'
 
@@ -22,13 +23,13 @@ export const inspect = documentAdapter({
     const metadata = Object.entries(asObject(sample.metadata)).filter(([, value]) => typeof value !== 'object')
     return {
       id: `${asText(sample.id)}_epoch_${asText(sample.epoch ?? 1)}-${asText(tag)}`,
-      score: numberOf(scores[0]?.[1].value),
+      score: numberOf(mainValueOf(sample)),
       task,
       model,
       problem: `${asText(task)}/${asText(sample.id)}`,
       epoch: asNumber(sample.epoch),
       n_turns: sample.messages ? summariseConversation(asList(sample.messages)).n_turns : undefined,
-      prompt_start: summariseConversation([], resolve(inputOf(sample), sample) as unknown[]).prompt_start,
+      prompt_start: summariseConversation(promptMessages(resolve(inputOf(sample), sample))).prompt_start,
       target: asText(sample.target),
       answer: asText(scores[0]?.[1].answer)?.slice(0, 200),
       error: errorOf(sample)?.slice(0, 200),
@@ -47,9 +48,9 @@ export const inspect = documentAdapter({
     const scores = scoresOf(sample)
     const { prompt, turns } = readConversation(asList(resolve(sample.messages ?? inputOf(sample), sample)))
     addUsage(turns, sample)
-    const value = scores[0]?.[1].value
+    const value = mainValueOf(sample)
     const details = [
-      typeof value === 'string' && `${scores[0]![0]} ${value}`,
+      (typeof value === 'string' || Array.isArray(value)) && `${scores[0]![0]} ${asText(value)!.slice(0, 200)}`,
       limitOf(sample) && `limit ${limitOf(sample)}`,
       errorOf(sample) && 'ended in an error',
     ]
@@ -101,7 +102,15 @@ function scoresOf(sample: JsonObject): [scorer: string, score: JsonObject][] {
     .toSorted(([a], [b]) => Number(b === scorer) - Number(a === scorer))
 }
 
+/** Of a score with several parts, the one that the log's results name first. */
+function mainValueOf(sample: JsonObject): unknown {
+  const value = scoresOf(sample)[0]?.[1].value
+  const key = asText(asObject(sample.inspect_log).score_key) ?? ''
+  return isObject(value) ? (Object.hasOwn(value, key) ? value[key] : Object.values(value)[0]) : value
+}
+
 function numberOf(value: unknown): number | undefined {
+  if (Array.isArray(value)) return undefined
   return WORDS.get(String(value).toLowerCase()) ?? asNumber(value)
 }
 
@@ -144,7 +153,8 @@ function addUsage(turns: ChatTurn[], sample: JsonObject): void {
     if (event !== 'model' || asObject(choice.message).id == null) continue
     byReply.set(asObject(choice.message).id, {
       tokens: asNumber(usage.output_tokens),
-      promptTokens: asNumber(usage.input_tokens),
+      // Cached tokens are counted apart.
+      promptTokens: sumOf([usage.input_tokens, usage.input_tokens_cache_read, usage.input_tokens_cache_write]),
       time: Date.parse(asText(completed ?? timestamp) ?? '') / 1000 || undefined,
       statesEnd: choice.stop_reason != null,
       ...(choice.stop_reason === 'max_tokens' && { marks: ['cut'] }),

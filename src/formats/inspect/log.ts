@@ -21,8 +21,8 @@ export async function unpackLog({ table, archive }: Packed): Promise<Unpacked | 
       ? { records: archivedSamples(archive, await logOf(header)), isSelfContained: true }
       : undefined
   }
-  const names = fieldNames(table)
-  if (table.rowCount !== 1 || !names.includes('eval') || !(names.includes('samples') || names.includes('plan'))) {
+  const names = table ? fieldNames(table) : []
+  if (table?.rowCount !== 1 || !names.includes('eval') || !(names.includes('samples') || names.includes('plan'))) {
     return undefined
   }
   const header = await table.readRow(0, names)
@@ -40,6 +40,7 @@ async function logOf(header: JsonObject): Promise<JsonObject> {
     created,
     status: header.status,
     scorer: first?.scorer ?? first?.name,
+    ...(first?.scorer != null && first.name !== first.scorer && { score_key: first.name }),
     // Sample ids repeat from log to log. Links hold this, so what goes into it must never change.
     tag: (await hash([run, taskId, task, model, created].map(asText).join())).slice(0, 4),
   }

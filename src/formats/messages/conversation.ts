@@ -1,6 +1,6 @@
-import { unwrapJson } from '../../lib/json.ts'
 import type { Part, Turn } from '../../episode/episode.ts'
-import { readMessage, speakerOf, type Message, type ToolResult } from './message.ts'
+import type { ToolResult } from './content.ts'
+import { isTurn, readMessage, utterancesOf, type Message } from './message.ts'
 import { readReply, type Reply } from './reply.ts'
 import { isCommandReport, outputPart } from './result.ts'
 
@@ -18,60 +18,70 @@ const OPENING_CHARACTERS = 200
 
 /** Each reply begins a turn, which also takes everything up to the next reply. What precedes the first is the prompt. */
 export function readConversation(stored: unknown[], runsFences = false): Conversation {
-  const records = stored.map(unwrapJson)
-  const messages = records.map(readMessage)
+  const messages = utterancesOf(stored).map(readMessage)
   const prompt: Part[] = []
   const turns: ChatTurn[] = []
   let reply: Reply = { parts: prompt, open: [], isBatch: false }
 
   const addResult = (result: ToolResult, role: 'user' | 'tool' = 'tool'): void => {
     const { parts, open } = reply
-    const named = open.find((call) => result.callId !== undefined && call.id === result.callId)
-    const call = named ?? open.find((candidate) => result.callId === undefined || candidate.id === undefined)
-    // One unnamed result may answer several calls, so it can't be put under the first.
-    const isShared = !named && (!call || call.inline)
-    const part = {
-      ...outputPart(result),
-      call: isShared ? undefined : call!.part.call,
-      sent: { role, text: result.text },
-    }
-    parts.splice(isShared ? parts.length : parts.indexOf(call!.part) + 1, 0, part)
-    reply = { parts, isBatch: false, open: reply.isBatch ? [] : open.filter((other) => other !== call) }
+    const named = open.find(({ call }) => result.callId !== undefined && call!.id === result.callId)
+    const possible = open.filter(({ call }) => result.callId === undefined || call!.id === undefined)
+    const command = named ?? possible.find(({ call }) => call!.name === result.name) ?? possible[0]
+    // One unnamed result may answer several calls in the text, so it can't be put under the first.
+    const isShared = !named && (!command || command.call!.isInText)
+    const call = isShared && open.length !== 1 ? undefined : command?.call
+    const part = { ...outputPart(result), call, sent: { role, text: result.text } }
+    parts.splice(isShared ? parts.length : parts.indexOf(command!) + 1, 0, part)
+    reply = { parts, isBatch: false, open: reply.isBatch ? [] : open.filter((other) => other !== command) }
     const marks = turns.at(-1)?.marks
     if ((part.exitCode || part.error) && !marks?.includes('failed')) marks?.push('failed')
   }
 
   messages.forEach((message, index) => {
-    if (message.speaker === 'assistant') {
+    const { speaker, text, images, results, notes } = message
+    if (isTurn(message)) {
       reply = readReply(message, ranFence(messages[index + 1], runsFences))
-      const number = turns.length + 1
-      turns.push({
-        agent: 0,
-        number,
-        round: number,
-        parts: reply.parts,
-        marks: message.isCut ? ['cut'] : [],
-        statesEnd: message.isCut !== undefined,
-        raw: [],
-        written: message.text,
-      })
-    } else {
-      for (const result of message.results) addResult(result)
-      const { speaker, text, images } = message
-      const answersInlineCall = speaker === 'user' && (reply.isBatch || reply.open.some((call) => call.inline))
-      if (speaker === 'tool' || answersInlineCall) addResult(message, speaker === 'tool' ? speaker : 'user')
-      else if (text || images.length > 0 || message.results.length === 0) {
-        reply.parts.push({
-          kind: speaker,
-          label: message.oddRole,
-          text,
-          images: images.length > 0 ? images : undefined,
-        })
-      }
+      turns.push(turnOf(message, reply.parts, turns.length + 1))
+    } else if (speaker === 'assistant' && turns.length === 0) {
+      reply = readReply(message, false)
+      prompt.push(...reply.parts)
+      reply.parts = prompt
     }
-    turns.at(-1)?.raw.push(records[index])
+    for (const result of results) addResult(result)
+    const answersInText = speaker === 'user' && (reply.isBatch || reply.open.some(({ call }) => call!.isInText))
+    if (speaker === 'assistant') {
+      if (!isTurn(message) && turns.length > 0)
+        reply.parts.push({ kind: 'system', label: notes.label ?? 'scripted reply', text })
+    } else if (text || images.length > 0 || results.length === 0) {
+      if (speaker === 'tool' || answersInText) addResult(message, speaker === 'tool' ? speaker : 'user')
+      else reply.parts.push({ kind: speaker, label: notes.label, text, images: images.length > 0 ? images : undefined })
+    }
+    turns.at(-1)?.raw.push(...notes.raw)
   })
   return { prompt, turns }
+}
+
+function turnOf({ text, isCut, hasHiddenReasoning, notes }: Message, parts: Part[], number: number): ChatTurn {
+  const { tokens, promptTokens, time, tokenData, marks = [] } = notes
+  return {
+    agent: 0,
+    number,
+    round: number,
+    parts,
+    written: text,
+    marks: [
+      ...marks,
+      ...(isCut ? (['cut'] as const) : []),
+      ...(hasHiddenReasoning ? (['hiddenReasoning'] as const) : []),
+    ],
+    statesEnd: isCut !== undefined,
+    tokens,
+    promptTokens,
+    time,
+    tokenData,
+    raw: [],
+  }
 }
 
 function ranFence(next: Message | undefined, runsFences: boolean): boolean {
@@ -81,19 +91,11 @@ function ranFence(next: Message | undefined, runsFences: boolean): boolean {
 }
 
 /** For the table. It reads no more than it must, since it runs on every line of a large file. */
-export function summariseConversation(
-  stored: unknown[],
-  earlier: unknown[] = [],
-): { n_turns: number; prompt_start?: string } {
-  const speakers = stored.map((entry) => speakerOf(unwrapJson(entry)))
-  const firstReply = speakers.includes('assistant') ? speakers.indexOf('assistant') : stored.length
-  const asked = [...earlier, ...stored.slice(0, firstReply)]
-    .map(unwrapJson)
-    .findLast((entry) => speakerOf(entry) === 'user')
-  return {
-    n_turns: speakers.filter((speaker) => speaker === 'assistant').length,
-    prompt_start: asked === undefined ? undefined : openingOf(readMessage(asked).text),
-  }
+export function summariseConversation(stored: unknown[]): { n_turns: number; prompt_start?: string } {
+  const all = utterancesOf(stored)
+  const firstReply = all.findIndex(isTurn)
+  const asked = (firstReply < 0 ? all : all.slice(0, firstReply)).findLast(({ speaker }) => speaker === 'user')
+  return { n_turns: all.filter(isTurn).length, prompt_start: asked && openingOf(readMessage(asked).text) }
 }
 
 export function openingOf(text: string): string {

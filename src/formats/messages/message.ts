@@ -1,54 +1,89 @@
-import type { Call } from '../../episode/episode.ts'
-import { imageOf } from '../../lib/images.ts'
-import { isObject, toJson, unwrapJson, type JsonObject } from '../../lib/json.ts'
-import { asList, asObject, asText } from '../../lib/loose.ts'
+import type { Turn } from '../../episode/episode.ts'
+import { isObject, unwrapJson, type JsonObject } from '../../lib/json.ts'
+import { asNumber, asObject, asText } from '../../lib/loose.ts'
+import {
+  addCall,
+  addContent,
+  addReasoning,
+  readCalls,
+  readContent,
+  TOOL_ERROR,
+  type Content,
+  type ToolResult,
+} from './content.ts'
+import { translate } from './dialects/index.ts'
 
 export type Speaker = 'system' | 'user' | 'assistant' | 'tool'
 
-export interface Content {
-  text: string
-  /** As `data:` addresses. */
-  images: string[]
+/** What a format knows about a message from outside it. */
+export interface Notes extends Partial<Pick<Turn, 'tokens' | 'promptTokens' | 'time' | 'tokenData' | 'marks'>> {
+  /** The stored records that the raw view shows for it. */
+  raw?: unknown[]
+  /** An assistant's message that the model under test didn't write, and so no turn. */
+  isScripted?: boolean
+  label?: string
 }
 
-export interface ToolResult extends Content {
-  callId?: string
-  error?: string
-}
-
-/** One message, whichever of the chat dialects it was written in. */
-export interface Message extends ToolResult {
+/** One message, whichever dialect it was written in. */
+export interface Message extends Content, ToolResult {
   speaker: Speaker
-  /** A role that we don't know, and read as the user's. */
-  oddRole?: string
-  reasoning: string
-  calls: Call[]
-  /** Results that came as parts of a message rather than as messages of their own. */
-  results: ToolResult[]
-  /** The reply ran into the token limit. */
-  /** Undefined where the record doesn't say why it ended. */
+  /** The reply ran into the token limit. Undefined where the record doesn't say why it ended. */
   isCut?: boolean
+  notes: Notes & { raw: unknown[] }
 }
 
 const SPEAKERS = new Map<string, Speaker>(
   Object.entries({
-    user: ['user', 'human'],
+    user: ['user', 'human', 'environment'],
     system: ['system', 'developer', 'exit'],
     assistant: ['assistant', 'gpt', 'model', 'ai', 'agent', 'function_call', 'tool_call', 'response'],
-    tool: ['tool', 'function', 'observation', 'ipython', 'function_call_output', 'function_response', 'tool_response'],
+    tool: [
+      'tool',
+      'function',
+      'observation',
+      'ipython',
+      'function_call_output',
+      'function_response',
+      'tool_response',
+      'toolresult',
+    ],
   }).flatMap(([speaker, roles]) => roles.map((role) => [role, speaker as Speaker] as const)),
 )
+const CUT_ENDINGS = /^(length|max_tokens|max_output_tokens)$/i
+const JUDGED_MESSAGES = 8
+const NOTES = Symbol('notes')
+
+export function noted(message: unknown, notes: Notes): JsonObject {
+  return { ...recordOf(message), [NOTES]: { raw: [message], ...notesOf(message), ...notes } }
+}
+
+function notesOf(stored: unknown): Notes | undefined {
+  return (stored as { [NOTES]?: Notes } | null)?.[NOTES]
+}
+
+function recordOf(stored: unknown): JsonObject {
+  const record = unwrapJson(stored)
+  return isObject(record) ? record : { content: stored }
+}
 
 export function hasMessageFields(names: string[]): boolean {
   const has = (...wanted: string[]): boolean => wanted.some((name) => names.includes(name))
-  return (has('role') && has('content', 'text', 'tool_calls')) || (has('from') && has('value'))
+  return (has('role') && has('content', 'text', 'tool_calls', 'parts')) || (has('from') && has('value'))
 }
 
-export function isMessage(value: unknown): boolean {
-  return isObject(value) && hasMessageFields(Object.keys(value))
+/** A list with no role that we know is data, whatever its keys. */
+export function isConversation(list: unknown): list is unknown[] {
+  const isKnown = (record: JsonObject): boolean => hasMessageFields(Object.keys(record)) && SPEAKERS.has(roleOf(record))
+  return (
+    Array.isArray(list) &&
+    list
+      .slice(0, JUDGED_MESSAGES)
+      .map(unwrapJson)
+      .some((stored) => isObject(stored) && translate('message', stored).some(isKnown))
+  )
 }
 
-/** OpenAI's Responses API has items with a type or an object in place of a role. */
+/** A whole response of OpenAI's has an object in place of a role. */
 function roleOf(record: JsonObject): string {
   return (
     asText(record.role ?? record.from ?? record.object ?? record.type)
@@ -61,79 +96,86 @@ export function speakerOf(stored: unknown): Speaker {
   return SPEAKERS.get(roleOf(asObject(stored))) ?? 'user'
 }
 
-export function readMessage(stored: unknown): Message {
-  const record = isObject(stored) ? stored : { content: stored }
-  const content = record.content ?? record.value ?? record.text ?? record.output ?? record.system_prompt
-  const message: Message = {
-    speaker: speakerOf(record),
-    oddRole: SPEAKERS.has(roleOf(record)) ? undefined : roleOf(record) || undefined,
-    text: '',
-    images: [],
-    reasoning: asText(record.reasoning_content ?? record.reasoning ?? record.thinking) ?? '',
-    calls: [],
-    results: [],
-    callId: asText(record.tool_call_id ?? record.call_id),
-    error: asText(asObject(record.error).message ?? record.error ?? record.tool_error),
-    isCut: record.finish_reason == null ? undefined : record.finish_reason === 'length',
+/** One message, still unread. */
+export interface Utterance {
+  speaker: Speaker
+  /** In the common dialect. A reply may be stored as several. */
+  records: JsonObject[]
+  notes: Message['notes']
+}
+
+export function isTurn({ speaker, notes }: Pick<Utterance, 'speaker' | 'notes'>): boolean {
+  return speaker === 'assistant' && !notes.isScripted
+}
+
+/** Quick enough to count the turns of every line of a large file. */
+export function utterancesOf(stored: unknown[]): Utterance[] {
+  const all: Utterance[] = []
+  for (const entry of stored) {
+    for (const record of translate('message', recordOf(entry))) {
+      const [speaker, last] = [speakerOf(record), all.at(-1)]
+      const notes = { raw: [unwrapJson(entry)], ...notesOf(entry) }
+      const goesOn =
+        speaker === 'assistant' &&
+        last?.speaker === speaker &&
+        last.notes.isScripted === notes.isScripted &&
+        (record.is_piece || last.records.at(-1)!.is_piece)
+      if (!goesOn) all.push({ speaker, records: [record], notes })
+      else {
+        last.records.push(record)
+        last.notes = { ...last.notes, ...notes, raw: [...last.notes.raw, ...notes.raw] }
+      }
+    }
   }
-  if (/^(function|tool)_call$/.test(roleOf(record))) message.calls.push(...readCalls(content ?? record))
-  else addContent(message, content)
-  message.calls.push(...readCalls(record.tool_calls), ...readCalls(record.function_call))
-  if (record.refusal) addText(message, asText(record.refusal)!)
+  return all
+}
+
+export function readMessage({ speaker, records, notes }: Utterance): Message {
+  const last = records.at(-1)!
+  const ending = asText(last.finish_reason ?? last.stop_reason ?? last.stopReason)
+  const role = roleOf(last)
+  const message: Message = {
+    ...readContent(undefined),
+    speaker,
+    // A role that we don't know is read as the user's, under its own name.
+    notes: { label: SPEAKERS.has(role) && role !== 'environment' ? undefined : role || undefined, ...notes },
+    callId: asText(last.tool_call_id ?? last.call_id ?? last.toolCallId ?? (speaker === 'tool' ? last.id : undefined)),
+    name: asText(last.name ?? last.toolName),
+    error: errorOf(last),
+    exitCode: asNumber(last.exit_code),
+    isCut: ending === undefined ? undefined : CUT_ENDINGS.test(ending),
+  }
+  for (const record of records) {
+    const content = record.content ?? record.value ?? record.text ?? record.output ?? record.system_prompt
+    const isCall = /^(function|tool)_call$/.test(roleOf(record))
+    addReasoning(
+      message,
+      asText(record.reasoning_content ?? record.reasoningContent ?? record.reasoning ?? record.thinking) ?? '',
+    )
+    if (!isCall) addContent(message, content)
+    const calls = [
+      isCall ? (content ?? record) : undefined,
+      record.tool_calls ?? record.toolCalls,
+      record.function_call,
+    ]
+    for (const call of calls.flatMap(readCalls)) addCall(message, call)
+    addContent(message, record.refusal || undefined)
+  }
   return message
 }
 
-export function readContent(content: unknown): Content {
-  const { text, images } = readMessage({ content })
-  return { text, images }
+export function textOf(stored: unknown): string {
+  return utterancesOf([stored])
+    .map((utterance) => readMessage(utterance).text)
+    .join('\n')
 }
 
-function addText(message: Message, text: string): void {
-  message.text += message.text ? `\n${text}` : text
-}
-
-function addContent(message: Message, content: unknown): void {
-  if (!Array.isArray(content)) return addText(message, asText(content) ?? '')
-  for (const stored of content) {
-    const part: JsonObject = isObject(stored) ? stored : { text: stored }
-    const type = asText(part.type) ?? ''
-    if (type === 'thinking' || type === 'reasoning') {
-      const thought = part.redacted ? part.summary : (part.thinking ?? part.reasoning ?? part.text ?? part.summary)
-      message.reasoning += (message.reasoning && '\n\n') + readContent(thought).text
-    } else if (type === 'tool_use' || type === 'function_call') message.calls.push(readCall(part))
-    else if (type === 'tool_result') {
-      const error = part.is_error ? 'The tool reported an error.' : undefined
-      message.results.push({ callId: asText(part.tool_use_id), error, ...readContent(part.content) })
-    } else if (type === 'message') addContent(message, part.content)
-    else if (type.includes('image')) addImage(message, part)
-    else addText(message, asText(part.text) ?? toJson(part))
-  }
-}
-
-function addImage(message: Message, part: JsonObject): void {
-  const source = asObject(part.source)
-  const given = source.data
-    ? `data:${asText(source.media_type)};base64,${asText(source.data)}`
-    : (asObject(part.image_url).url ?? part.image_url ?? part.image ?? part.url ?? source.url ?? source.path)
-  const image = imageOf(asObject(given).bytes ?? given)
-  if (image) message.images.push(image)
-  else addText(message, given ? `[image, not fetched: ${asText(given)}]` : '[image]')
-}
-
-function readCalls(stored: unknown): Call[] {
-  const calls = unwrapJson(stored)
-  if (calls == null || calls === '' || calls === 'null') return []
-  return (Array.isArray(calls) ? asList(calls) : [calls]).map((call) => readCall(unwrapJson(call)))
-}
-
-export function readCall(stored: unknown): Call {
-  if (!isObject(stored)) return { name: 'tool', arguments: stored }
-  const inner = unwrapJson(stored.function)
-  const call: JsonObject = isObject(inner) ? inner : stored
-  const name = asText(call.name ?? call.function_name ?? inner)
-  return {
-    id: asText(stored.call_id ?? stored.tool_call_id ?? stored.id),
-    name: name ?? 'tool',
-    arguments: name === undefined ? stored : unwrapJson(call.arguments ?? call.input ?? call.parameters ?? call.args),
-  }
+function errorOf({
+  error,
+  tool_error: toolError,
+  is_error: isError,
+  isError: isFailed,
+}: JsonObject): string | undefined {
+  const given = asObject(error).message ?? error ?? toolError ?? isError ?? isFailed
+  return given === true ? TOOL_ERROR : given ? asText(given) : undefined
 }

@@ -3,19 +3,13 @@ import { asText } from '../../lib/loose.ts'
 import type { Call, Part } from '../../episode/episode.ts'
 import { splitReasoning } from '../../episode/reasoning.ts'
 import { commandPart } from './command.ts'
-import { readCall, type Message } from './message.ts'
-
-/** A call that is waiting for its result. */
-export interface OpenCall {
-  id?: string
-  part: Part
-  /** Written in the reply's text, so its result comes back as a user message. */
-  inline: boolean
-}
+import { readCall } from './content.ts'
+import type { Message } from './message.ts'
 
 export interface Reply {
   parts: Part[]
-  open: OpenCall[]
+  /** The commands that are waiting for their results. */
+  open: Part[]
   /** It is a Terminus-2 batch, so the next user message is the terminal, even if it has no command. */
   isBatch: boolean
 }
@@ -31,10 +25,10 @@ export function readReply(message: Message, runsFence: boolean): Reply {
   const addText = (kind: Part['kind'], text: string, label?: string): void => {
     if (text.trim()) reply.parts.push({ kind, text, label })
   }
-  const addCall = (call: Call, inline: boolean): void => {
-    const part = { ...commandPart(call), call: { ...call, isInText: inline } }
-    reply.parts.push(part)
-    reply.open.push({ id: call.id, part, inline })
+  const addCall = ({ id, name, arguments: given }: Call, isInText: boolean): void => {
+    const call = { id, name, arguments: given, isInText }
+    reply.open.push({ ...commandPart(call), call })
+    reply.parts.push(reply.open.at(-1)!)
   }
   let copied = 0
   const copyUpTo = (start: number, length: number): void => {
@@ -62,15 +56,22 @@ export function readReply(message: Message, runsFence: boolean): Reply {
     }
   }
   for (const block of copied > 0 ? [] : answer.matchAll(TAGGED_CALL)) {
-    const call = unwrapJson(block[1])
+    const call = callInTags(block[1]!)
     // A call that doesn't parse stays in the text, as the model wrote it.
     if (!isObject(call)) continue
     copyUpTo(block.index, block[0].length)
     addCall(readCall(call), true)
   }
+  // What a reply says after a tool that its provider ran depends on that tool's result.
+  const ranAtOnce =
+    copied > 0 || reasoning || message.results.length === 0 ? [] : message.calls.filter(({ at }) => at !== undefined)
+  for (const call of ranAtOnce) {
+    copyUpTo(call.at!, 0)
+    addCall(call, false)
+  }
   addText('message', answer.slice(copied))
   if (message.images.length > 0) reply.parts.push({ kind: 'message', text: '', images: message.images })
-  for (const call of message.calls) addCall(call, false)
+  for (const call of message.calls) if (!ranAtOnce.includes(call)) addCall(call, false)
   return reply
 }
 
@@ -83,4 +84,18 @@ function findBatch(answer: string): { value: Record<string, unknown>; start: num
   const isBatch =
     isObject(value) && Array.isArray(value.commands) && BATCH_KEYS.filter((key) => key in value).length > 1
   return isBatch ? { value, start, length: text.length } : undefined
+}
+
+/** JSON, or Qwen's `<function=name>` with a `<parameter=name>` for each argument. */
+function callInTags(text: string): unknown {
+  const name = /^\s*<function=([^>\s]+)>/.exec(text)?.[1]
+  if (name === undefined) return unwrapJson(text)
+  const given = text
+    .split('<parameter=')
+    .slice(1)
+    .map((block) => {
+      const [start, end] = [block.indexOf('>'), block.lastIndexOf('</parameter>')]
+      return [block.slice(0, start), block.slice(start + 1, end < 0 ? undefined : end).replace(/^\n|\n$/g, '')]
+    })
+  return { name, arguments: Object.fromEntries(given) }
 }

@@ -1,19 +1,34 @@
 import { isObject, unwrapJson } from '../../lib/json.ts'
-import { asText } from '../../lib/loose.ts'
+import { asNumber, asObject, asText } from '../../lib/loose.ts'
 import type { Part } from '../../episode/episode.ts'
-import type { ToolResult } from './message.ts'
+import { TOOL_ERROR, type ToolResult } from './content.ts'
 
 const TAGGED_START = /^\s*(?:<exception>(.*?)<\/exception>\s*)?<returncode>(-?\d+)<\/returncode>\s*/s
 const JSON_KEYS = new Set(['returncode', 'output', 'exception_info'])
+
+/** How harnesses say an exit code in words. Each is tied to its place, since a log that is printed may quote one. */
+const CODE_AT_START = /^(?:Exit code:? |(?:Chunk ID: .*\n)?Wall time: .*\nProcess exited with code )(-?\d+)\b/
+const CODE_AT_END =
+  /(?:\(exit_code=(-?\d+)\)|Command exited with code (-?\d+)|\[(?:The command completed|Command finished) with exit code (-?\d+)\.?\]|\nExit Code: (-?\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)*)\s*$/
+const EDGE_CHARACTERS = 300
 
 /** Whether this is mini-swe-agent's report on a command. */
 export function isCommandReport(text: string): boolean {
   return TAGGED_START.test(text) || text.startsWith('The last command <command>')
 }
 
-/** mini-swe-agent wraps a command's output with its exit code, in tags or in JSON. Anything more stays as it is. */
-export function outputPart({ text, images, error }: ToolResult): Part {
-  const part: Part = { kind: 'output', text, error, images: images.length > 0 ? images : undefined }
+/** A wrapping that only carries the exit code is taken off. Anything more stays as it is. */
+export function outputPart({ text: sent, images, error, exitCode }: ToolResult): Part {
+  const text = withoutResponseTags(sent)
+  const part: Part = {
+    kind: 'output',
+    text,
+    error,
+    exitCode: exitCode ?? statedCode(text),
+    images: images.length > 0 ? images : undefined,
+  }
+  // The code says it better.
+  if (part.exitCode && error === TOOL_ERROR) part.error = undefined
   const [start, exception, code] = TAGGED_START.exec(text) ?? []
   if (start) {
     const rest = text.slice(start.length).trimEnd()
@@ -21,8 +36,12 @@ export function outputPart({ text, images, error }: ToolResult): Part {
     const output = isWrapped ? rest.slice('<output>'.length, -'</output>'.length).replace(/^\n/, '') : rest
     return { ...part, text: output, exitCode: Number(code), error: error ?? exception }
   }
-  const wrapped = /^\s*\{\s*"returncode"/.test(text) ? unwrapJson(text) : undefined
-  if (!isObject(wrapped) || typeof wrapped.returncode !== 'number') return part
+  const wrapped = /^\s*\{\s*"(returncode|output|exit_code)"/.test(text) ? unwrapJson(text) : undefined
+  if (!isObject(wrapped)) return part
+  const ofCodex = asNumber(asObject(wrapped.metadata).exit_code)
+  if (ofCodex !== undefined && Object.keys(wrapped).length === 2)
+    return { ...part, text: asText(wrapped.output) ?? '', exitCode: ofCodex }
+  if (typeof wrapped.returncode !== 'number') return { ...part, exitCode: part.exitCode ?? asNumber(wrapped.exit_code) }
   if (!Object.keys(wrapped).every((key) => JSON_KEYS.has(key))) return { ...part, exitCode: wrapped.returncode }
   return {
     ...part,
@@ -30,4 +49,15 @@ export function outputPart({ text, images, error }: ToolResult): Part {
     exitCode: wrapped.returncode,
     error: error ?? (asText(wrapped.exception_info) || undefined),
   }
+}
+
+function statedCode(text: string): number | undefined {
+  const found = CODE_AT_START.exec(text.slice(0, EDGE_CHARACTERS)) ?? CODE_AT_END.exec(text.slice(-EDGE_CHARACTERS))
+  return asNumber(found?.slice(1).find(Boolean))
+}
+
+function withoutResponseTags(text: string): string {
+  const [open, close] = ['<tool_response>\n', '\n</tool_response>']
+  const isOne = text.startsWith(open) && text.indexOf(close) === text.trimEnd().length - close.length
+  return isOne ? text.trimEnd().slice(open.length, -close.length) : text
 }

@@ -1,10 +1,10 @@
 import type { JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
 import { fieldNames } from '../adapter.ts'
-import { readConversation, summariseConversation } from '../chat/conversation.ts'
+import { readConversation, summariseConversation } from '../messages/conversation.ts'
 import { messagesOfFile } from '../chat/lone-conversation.ts'
-import { readMessage } from '../chat/message.ts'
-import { isCommandReport } from '../chat/result.ts'
+import { speakerOf, textOf } from '../messages/message.ts'
+import { isCommandReport } from '../messages/result.ts'
 import { documentAdapter } from '../document-adapter.ts'
 import { describeInstance, INSTANCE_ROLES, instanceOutcome, unpackInstance } from './instance.ts'
 
@@ -23,9 +23,9 @@ export const miniSweAgent = documentAdapter({
     }
     // The oldest files are the messages and nothing else.
     const messages = await messagesOfFile(table)
-    if (!messages?.some((message) => isCommandReport(readMessage(message).text))) return undefined
-    const last = readMessage(messages.at(-1))
-    const submission = last.speaker === 'user' && /^\s*diff --git /.test(last.text) ? last.text : undefined
+    if (!messages?.some((message) => isCommandReport(textOf(message)))) return undefined
+    const last = textOf(messages.at(-1))
+    const submission = speakerOf(messages.at(-1)) === 'user' && /^\s*diff --git /.test(last) ? last : undefined
     return unpackInstance(path, { trajectory_format: 'mini-swe-agent', info: { submission }, messages }, folder)
   },
 

@@ -40,6 +40,7 @@ export function EpisodeFacts({ outline, rowKey }: { outline: Outline; rowKey: nu
               className={clsx('badge number', score !== null && score > 0 && verdict?.passed === undefined && 'good')}
             >
               score {score === null ? 'missing' : formatScore(score)}
+              {outline.scoreNote && score !== null && score === outline.score && ` (${outline.scoreNote})`}
             </span>
           )}
           {verdict?.details.map((detail) => (

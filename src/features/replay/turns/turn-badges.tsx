@@ -22,9 +22,24 @@ const MARK_BADGES: Partial<Record<Mark, { label: string; tone?: string; title: s
   repeat: { label: 'resubmitted, not judged', tone: 'warn', title: 'The same program had been submitted before.' },
   post: { label: 'post', tone: 'accent', title: "It wrote on the team's board." },
   takeover: { label: 'takeover', tone: 'accent', title: 'The teacher plays from this turn on.' },
-  repair: { label: 'repair', tone: 'good', title: "The teacher played one turn, after a reply that didn't parse." },
+  repair: {
+    label: 'repair',
+    tone: 'good',
+    title: "The teacher played one turn, in place of a reply that didn't parse.",
+  },
   assist: { label: 'assist', tone: 'good', title: 'The teacher played one turn, and handed back.' },
   help: { label: 'repair or assist', tone: 'good', title: "The teacher played one turn. The data doesn't say why." },
+  hiddenReasoning: {
+    label: 'reasoning hidden',
+    title: 'The model reasoned here, and its provider keeps that encrypted.',
+  },
+  scripted: { label: 'written by the harness', title: 'No model wrote this reply, and it is never a training target.' },
+  queued: { label: 'further call', title: 'The reply before this one made this call too. It ran a round later.' },
+  abandoned: {
+    label: 'abandoned',
+    tone: 'warn',
+    title: 'The session went back to an earlier point, and on from there.',
+  },
   redacted: { label: 'output redacted', title: 'The publisher removed this output.' },
 }
 

@@ -1,0 +1,67 @@
+import { toJson, type JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asText } from '../../lib/loose.ts'
+import { folderOf, stemOf } from '../../lib/paths.ts'
+import { promptMessages } from '../messages/cells.ts'
+import { rolloutAdapter } from '../rollout-adapter.ts'
+
+/** The samples of lm-evaluation-harness. A document recurs for each filter, so each filter is a run. */
+export const lmEval = rolloutAdapter({
+  format: 'lm-evaluation-harness',
+  matches: (has) => ['doc_id', 'arguments', 'resps', 'filtered_resps'].every(has),
+  traces: ['arguments', 'resps', 'doc'],
+  roles: { run: ['run', 'task', 'filter'], score: 'score', problem: 'problem' },
+  featured: ['id', 'score', 'doc_id', 'task', 'filter', 'target', 'filtered_resps', 'prompt_start', 'run'],
+  messages(record) {
+    const [reply] = asList(asList(record.resps)[0])
+    return [
+      ...promptMessages(requestsOf(record)[0]?.[0]),
+      ...(isChoice(record) ? [] : [{ role: 'assistant', content: reply }]),
+    ]
+  },
+  describe(record) {
+    // Older files don't list their metrics.
+    const metric =
+      asText(asList(record.metrics)[0]) ??
+      Object.keys(record).find((key) => !['doc_id', 'target'].includes(key) && typeof record[key] === 'number')
+    const value = record[metric ?? '']
+    const problem =
+      record.doc_hash == null ? undefined : `${asText(record.doc_id)} #${asText(record.doc_hash)!.slice(0, 8)}`
+    return { score: typeof value === 'boolean' ? Number(value) : asNumber(value), metric, problem }
+  },
+  // The harness names the folder after the model.
+  place: (path) => ({
+    run: folderOf(path).slice(0, -1),
+    task: /^samples_(.*)_\d{4}-\d\d-\d\dT/.exec(stemOf(path))?.[1],
+  }),
+  more(record) {
+    const choices = requestsOf(record).map(
+      ([, choice], index) => `${asText([asList(record.resps)[index]].flat(2)[0])}\t${asText(choice)}`,
+    )
+    return {
+      verdict: { details: [`target ${asText(record.target)?.slice(0, 200)}`] },
+      documents: [
+        ...(isChoice(record)
+          ? [
+              {
+                name: 'Choices',
+                file: 'choices.txt',
+                text: ['log-likelihood\tchoice', ...choices].join('\n'),
+                isKey: true,
+              },
+            ]
+          : []),
+        { name: 'Document', file: 'doc.json', text: toJson(record.doc, 2) },
+      ],
+    }
+  },
+})
+
+/** Each is a prompt, and then a choice or the settings of the generation. */
+function requestsOf({ arguments: given }: JsonObject): unknown[][] {
+  const valuesOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : Object.values(asObject(value)))
+  return valuesOf(given).map(valuesOf)
+}
+
+function isChoice({ resps }: JsonObject): boolean {
+  return typeof asList(asList(resps)[0])[0] !== 'string'
+}

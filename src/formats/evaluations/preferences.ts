@@ -1,0 +1,70 @@
+import { formatBytes } from '../../lib/format.ts'
+import type { JsonObject } from '../../lib/json.ts'
+import { asList, asText } from '../../lib/loose.ts'
+import type { Records } from '../../table/records.ts'
+import type { RowTable } from '../../table/table.ts'
+import { fieldNames } from '../adapter.ts'
+import { ID_NAMES } from '../guess-roles.ts'
+import { promptMessages, responseMessages, withSystem } from '../messages/cells.ts'
+import { isTurn, noted, utterancesOf } from '../messages/message.ts'
+import { rolloutAdapter } from '../rollout-adapter.ts'
+
+const SIDE = 'preference_side'
+const PROMPTS = ['conversations', 'messages', 'prompt', 'instruction', 'question', 'input']
+/** Pairs are split by reading every row, which a Parquet file otherwise spares. */
+const MOST_PARQUET_BYTES = 64_000_000
+
+const matches = (has: (key: string) => boolean): boolean =>
+  (has('chosen') && has('rejected')) || (has('chosen_messages') && has('rejected_messages'))
+
+/** Each answer of a pair is an episode. */
+export const preferences = rolloutAdapter({
+  format: 'preference pairs',
+  matches,
+  isOnlyUnpacked: true,
+  traces: ['chosen', 'rejected', 'chosen_messages', 'rejected_messages', 'conversations', 'messages', SIDE],
+  roles: { run: ['side'], group: ['problem'] },
+
+  async unpack({ path, table: stored, parquet }) {
+    const table = stored ?? parquet
+    if (!table || !matches((key) => fieldNames(table).includes(key))) return undefined
+    if (parquet && table.fields.reduce((sum, { storedBytes }) => sum + storedBytes, 0) > MOST_PARQUET_BYTES) {
+      const message = `${path} is over ${formatBytes(MOST_PARQUET_BYTES)}, so its rejected answers are not listed.`
+      return { faults: [{ message, remedy: 'Write it as smaller files, or as JSON Lines.' }] }
+    }
+    return { records: bothSides(table), tag: table.tag, isSelfContained: true }
+  },
+
+  messages(record) {
+    const side = sideOf(record)
+    const answer = responseMessages(record[side] ?? record[`${side}_messages`])
+    const isWhole = !utterancesOf(answer.slice(0, 1)).some(isTurn)
+    const prompt = isWhole ? [] : promptMessages(PROMPTS.map((name) => record[name]).find(Boolean))
+    const marked = side === 'chosen' ? answer : asList(answer).map((message) => noted(message, { marks: ['rejected'] }))
+    return withSystem(record.system, [...prompt, ...marked])
+  },
+  describe: (record) => ({ side: sideOf(record) }),
+  more: (record) => ({ verdict: { details: [sideOf(record)] } }),
+})
+
+function sideOf(record: JsonObject): 'chosen' | 'rejected' {
+  return record[SIDE] === 'rejected' ? 'rejected' : 'chosen'
+}
+
+/** The chosen come first and as they are stored, since links and labels know them by their row and its hash. */
+function bothSides(table: RowTable): Records {
+  const names = fieldNames(table)
+  const sided = (record: JsonObject, index: number): JsonObject => {
+    if (index < table.rowCount) return record
+    const ids = ID_NAMES.flatMap((name) => (record[name] == null ? [] : [[name, `${asText(record[name])}-rejected`]]))
+    return { ...record, ...Object.fromEntries(ids), [SIDE]: 'rejected' }
+  }
+  return {
+    async *scan() {
+      for (let index of [0, table.rowCount]) {
+        for await (const record of table.scan(names)) yield { record: sided(record, index), at: [index++, 0] }
+      }
+    },
+    read: async ([index]) => sided(await table.readRow(index % table.rowCount, names), index),
+  }
+}

@@ -1,0 +1,85 @@
+import { toJson, type JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asSeconds, asText } from '../../lib/loose.ts'
+import { recordsOf } from '../../table/records.ts'
+import { fieldNames } from '../adapter.ts'
+import { withSystem } from '../messages/cells.ts'
+import { noted } from '../messages/message.ts'
+import { rolloutAdapter } from '../rollout-adapter.ts'
+
+export const tau2 = rolloutAdapter({
+  format: 'tau2-bench',
+  matches: (has) => ['task_id', 'trial', 'termination_reason'].every(has) && (has('messages') || has('ticks')),
+  traces: ['messages', 'ticks', 'reward_info', 'task', 'policy'],
+  roles: {
+    run: ['domain', 'model'],
+    problem: 'task_id',
+    score: 'reward',
+    passed: 'passed',
+    model: 'model',
+    cost: 'agent_cost',
+    failureCause: 'termination_reason',
+  },
+  featured: ['id', 'reward', 'task_id', 'trial', 'termination_reason', 'n_turns', 'prompt_start', 'domain', 'model'],
+
+  async unpack({ table }) {
+    const names = table?.rowCount === 1 ? fieldNames(table) : []
+    if (!['info', 'tasks', 'simulations'].every((name) => names.includes(name))) return undefined
+    const { info, tasks, simulations } = await table!.readRow(0, names)
+    const [agent, user, environment] = ['agent_info', 'user_info', 'environment_info'].map((key) =>
+      asObject(asObject(info)[key]),
+    )
+    const shared = {
+      model: agent!.llm,
+      user_model: user!.llm,
+      domain: environment!.domain_name,
+      policy: environment!.policy,
+    }
+    const taskOf = new Map(asList(tasks).map((task) => [asObject(task).id, task]))
+    const records = asList(simulations)
+      .map(asObject)
+      .map((own) => ({ ...shared, trial: null, ...own, task: taskOf.get(own.task_id) ?? null }))
+    return { records: recordsOf(records), isSelfContained: true }
+  },
+
+  messages: ({ messages, policy }) => withSystem(policy, asList(messages).map(asObject).map(messageOf)),
+  describe(record) {
+    const { reward, reward_breakdown: parts } = asObject(record.reward_info)
+    return {
+      reward,
+      passed: passedOf(record),
+      problem: record.task_id,
+      ...Object.fromEntries(Object.entries(asObject(parts)).map(([name, value]) => [`rewards.${name}`, value])),
+    }
+  },
+  more: (record) => ({
+    verdict: { passed: passedOf(record), details: [`ending ${asText(record.termination_reason)}`] },
+    documents: [
+      { name: 'Reward', file: 'reward.json', value: record.reward_info, isKey: passedOf(record) === false },
+      { name: 'Task', file: 'task.json', value: record.task },
+    ].flatMap(({ value, ...document }) => (value == null ? [] : { ...document, text: toJson(value, 2) })),
+    warnings: asList(record.ticks).length > 0 ? ['This is a voice simulation. Its ticks are only in the raw row.'] : [],
+  }),
+})
+
+function passedOf({ reward_info: info }: JsonObject): boolean | undefined {
+  const reward = asNumber(asObject(info).reward)
+  return reward === undefined ? undefined : reward >= 1
+}
+
+function messageOf(message: JsonObject, index: number): JsonObject {
+  const { role, requestor, content, tool_calls: calls, timestamp } = message
+  const raw = [message]
+  // The simulated user has tools of its own.
+  if (role === 'user' && asList(calls).length > 0) {
+    const lines = asList(calls)
+      .map(asObject)
+      .map(({ name, arguments: given }) => `${asText(name)} ${asText(given)}`)
+    return noted({ role, content: [content ?? [], lines].flat() }, { raw, label: "the user's call" })
+  }
+  if (role === 'tool' && requestor === 'user')
+    return noted({ role: 'user', content }, { raw, label: "the user's result" })
+  const usage = asObject(message.usage)
+  const counts = { tokens: asNumber(usage.completion_tokens), promptTokens: asNumber(usage.prompt_tokens) }
+  // The greeting that opens a simulation is a fixed text.
+  return noted(message, { isScripted: index === 0, time: asSeconds(timestamp), ...counts })
+}

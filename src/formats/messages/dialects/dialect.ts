@@ -1,0 +1,32 @@
+import type { JsonObject } from '../../../lib/json.ts'
+
+/**
+ * Translates one way of writing messages into the one that `readMessage` knows: OpenAI's chat messages, whose content
+ * may also hold the parts made below. Each function gives undefined for what isn't its own.
+ */
+export interface Dialect {
+  message?(record: JsonObject): JsonObject | JsonObject[] | undefined
+  part?(part: JsonObject): JsonObject | JsonObject[] | undefined
+}
+
+export const textPart = (text: unknown): JsonObject => ({ type: 'text', text: text ?? '' })
+export const reasoningPart = (text: unknown): JsonObject => ({ type: 'reasoning', text })
+export const HIDDEN_REASONING: JsonObject = { type: 'hidden_reasoning' }
+export const imagePart = (image: unknown): JsonObject => ({ type: 'image', image })
+
+export function callPart(id: unknown, name: unknown, input: unknown): JsonObject {
+  return { type: 'tool_use', id, name, input }
+}
+
+export function resultPart(
+  id: unknown,
+  content: unknown,
+  more: { name?: unknown; is_error?: unknown } = {},
+): JsonObject {
+  return { type: 'tool_result', tool_use_id: id, content, ...more }
+}
+
+/** A message that makes one reply together with its assistant neighbours. */
+export function pieceOfReply(content: unknown): JsonObject {
+  return { role: 'assistant', content, is_piece: true }
+}

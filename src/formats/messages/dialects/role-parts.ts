@@ -1,0 +1,15 @@
+import { reasoningPart, resultPart, textPart, type Dialect } from './dialect.ts'
+
+/** `{role, parts}`, as OpenTelemetry's conventions have it. Gemini's messages have this shape too, and may lack the role. */
+export const roleParts: Dialect = {
+  message: (record) =>
+    Array.isArray(record.parts) && record.content == null
+      ? { ...record, role: record.role ?? 'user', content: record.parts }
+      : undefined,
+
+  part({ type, id, content, text, response, result }) {
+    if (type === 'tool_call_response') return resultPart(id, response ?? result)
+    if (typeof content !== 'string' || text != null) return undefined
+    return type === 'text' ? textPart(content) : type === 'reasoning' ? reasoningPart(content) : undefined
+  },
+}

@@ -1,0 +1,31 @@
+import type { Episode, Turn } from '../../episode/episode.ts'
+import type { Conversation } from './conversation.ts'
+
+export type Transcript = Pick<Episode, 'agents' | 'prompt' | 'turns' | 'warnings'>
+
+export interface AgentConversation extends Conversation {
+  name: string
+}
+
+/** Each other agent's turns stay together, after the main agent's last turn before they began. */
+export function withOtherAgents(main: AgentConversation, others: AgentConversation[]): Transcript {
+  const startOf = ({ turns }: Conversation): number => turns[0]?.time ?? Infinity
+  const active = others.filter(({ turns }) => turns.length > 0).toSorted((a, b) => startOf(a) - startOf(b))
+  const names = [main, ...active].map(({ name }) => name)
+  const placed = main.turns.map((turn, index): [number, Turn] => [index, turn])
+  active.forEach((other, index) => {
+    const after = main.turns.findLastIndex(({ time = -Infinity }) => time <= startOf(other))
+    const [first, ...later] = other.turns
+    const told = { ...first!, parts: [...other.prompt, ...first!.parts], lead: other.prompt.length }
+    for (const turn of [told, ...later]) placed.push([after, { ...turn, agent: index + 1 }])
+  })
+  return {
+    agents: names.map((name, index) => {
+      const copies = names.slice(0, index).filter((earlier) => earlier === name).length
+      return { name: copies > 0 ? `${name} ${copies + 1}` : name, parent: index > 0 ? 0 : undefined }
+    }),
+    prompt: main.prompt,
+    turns: placed.toSorted(([a], [b]) => a - b).map(([, turn], index) => ({ ...turn, round: index + 1 })),
+    warnings: [],
+  }
+}

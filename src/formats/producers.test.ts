@@ -1,0 +1,128 @@
+import { appendFileSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { episodesOf, partsOf } from '../../testing/episodes.ts'
+import { filesOf, parquetOf } from '../../testing/fixtures.ts'
+import { jsonLines, writeFiles } from '../../testing/format-fixtures.ts'
+import { openDataset, rowsOf } from '../../testing/node-database.ts'
+import { primeEpisode, PRODUCER_SETS } from '../../testing/producer-fixtures.ts'
+
+const open = (name) => episodesOf(filesOf(PRODUCER_SETS[name].files))
+const rows = async (name) => rowsOf(await openDataset(filesOf(PRODUCER_SETS[name].files)))
+
+test("verl's equal prompts are one problem and one group, and validation stays apart", async () => {
+  const all = await rows('verl')
+  expect(all.map(({ advantage }) => advantage)).toEqual(Array(3).fill([0.5, 0, -0.5]).flat())
+  expect(new Set(all.map(({ problem }) => problem)).size).toBe(2)
+  expect(all.at(-1)).toMatchObject({ run: 'val', phase: 'validation', held_out: true, step: 10 })
+  const [withTool, , prose] = await open('verl')
+  expect(withTool.turns.map(partsOf)).toEqual([['add: a: 2', 'output: 4'], ['message: Four.']])
+  expect([withTool.prompt.map(({ kind }) => kind), prose.turns.length]).toEqual([['system', 'user'], 1])
+})
+
+test("TRL's score is the sum of its rewards, in Parquet too, and says so", async () => {
+  const row = { step: 10n, prompt: 'Add.', completion: '[4]', right: 1.5, tidy: 0.25, advantage: 9.5 }
+  const files = filesOf({ 'completions_00010.parquet': parquetOf([row]) })
+  expect(await episodesOf(files)).toMatchObject([
+    { score: 1.75, scoreNote: 'unweighted sum', turns: [{ written: '[4]' }] },
+  ])
+  expect(await rowsOf(await openDataset(files))).toMatchObject([{ reward_sum: 1.75, advantage: 9.5, right: 1.5 }])
+})
+
+test('a step that only the path has becomes a column', async () => {
+  expect([(await rows('skyRl'))[0], (await rows('miles'))[0], (await rows('primeRl')).at(-1)]).toMatchObject([
+    { step: 5, reward: 1, phase: 'validation' },
+    { step: 3, phase: 'train', prompt_start: 'Add.' },
+    { step: 2, 'rewards.right': 1, reward: 1.5, effective: true },
+  ])
+})
+
+test("prime-rl's episodes count once while the run is written, and the copy with advantages stands", async () => {
+  const folder = writeFiles({
+    'step_1/train/all/traces.jsonl': jsonLines([primeEpisode('a', 1), primeEpisode('b', 0)]),
+  })
+  const dataset = await openDataset(folder)
+  const listed = async () =>
+    (await dataset.refresh().then(() => rowsOf(dataset))).map(({ id, effective }) => `${id} ${effective}`)
+  writeFiles({ 'step_1/train/effective/traces.jsonl': jsonLines([primeEpisode('a', 1, [0.5])]) }, folder)
+  expect(await listed()).toEqual(['b false', 'a true'])
+  appendFileSync(join(folder, 'step_1/train/all/traces.jsonl'), jsonLines([primeEpisode('c', 1)]))
+  expect([await listed(), dataset.state.changes]).toEqual([['b false', 'c false', 'a true'], []])
+  rmSync(join(folder, 'step_1/train/effective'), { recursive: true })
+  expect(await listed()).toEqual(['a false', 'b false', 'c false'])
+  rmSync(folder, { recursive: true })
+})
+
+test('token data stays with its reply', async () => {
+  const firstOf = async (name, index = 0) => (await open(name))[index].turns[0].tokenData
+  expect(await firstOf('primeRl', 1)).toEqual({
+    isTrained: [false, true],
+    logprobs: [null, -0.5],
+    advantages: [null, 0.5],
+  })
+  expect([await firstOf('nemoGym'), await firstOf('atropos', 1)]).toMatchObject([
+    { logprobs: [-1, -2] },
+    { logprobs: [-3] },
+  ])
+})
+
+test.each(['claudeCode', 'codex', 'geminiCli', 'pi', 'hubSession', 'openHands', 'openHandsSdk'])(
+  "%s gives the request, and a failed command's exit code",
+  async (name) => {
+    const [
+      {
+        turns: [first],
+      },
+    ] = await open(name)
+    expect(first.parts.filter(({ kind }) => kind !== 'reasoning').slice(0, 2)).toMatchObject([
+      { kind: 'command', text: 'make' },
+      { kind: 'output', exitCode: 2, text: expect.stringContaining('no rule') },
+    ])
+    expect([first.marks.includes('failed'), (await rows(name))[0].prompt_start]).toEqual([true, 'Fix the build.'])
+  },
+)
+
+test("a Claude Code session is one row, with its sub-agent's turns where they happened", async () => {
+  const [{ agents, turns }] = await open('claudeCode')
+  expect(turns.map(({ agent, number }) => `${agents[agent].name} ${number}`)).toEqual([
+    'Claude Code 1',
+    'sub-agent 1',
+    'Claude Code 2',
+  ])
+  expect(await rows('claudeCode')).toMatchObject([
+    {
+      session_id: 's1',
+      project: '/code/app',
+      started_at: '2026-03-01T10:00:01Z',
+      model: 'small',
+      input_tokens: 30,
+      output_tokens: 21,
+    },
+  ])
+})
+
+test("neither a greeting nor the simulated user's tools are the agent's", async () => {
+  const [{ prompt, turns }] = await open('tau2')
+  expect(partsOf({ parts: prompt })).toEqual(['system: Be kind.', 'message: Hi!', 'user: No signal.'])
+  expect(turns.map(partsOf)).toEqual([
+    ['message: Restart it.', "the user's call: restart {}", "the user's result: done"],
+  ])
+})
+
+test('spans in any order make one conversation, in which a call that is wrapped twice is one turn', async () => {
+  const [{ facts, turns }] = await open('spans')
+  expect([facts, turns.map(partsOf)]).toEqual([['small'], [['sky: ', 'output: rain'], ['message: It rains.']]])
+})
+
+test("a trial's steps go in the order of its result", async () => {
+  const [{ turns }] = await open('harborSteps')
+  expect(turns.map(partsOf)).toEqual([['message: Written.'], ['step count: Do it.', 'message: Counted.']])
+})
+
+test('a pair in Parquet is two episodes, and the chosen one keeps its id', async () => {
+  const files = filesOf({ 'a.parquet': parquetOf([{ id: 'p', prompt: 'Add.', chosen: 'Four.', rejected: 'Five.' }]) })
+  expect((await episodesOf(files)).map(({ id, turns }) => `${id} ${turns[0].written}`)).toEqual([
+    'p Four.',
+    'p-rejected Five.',
+  ])
+})

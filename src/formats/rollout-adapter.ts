@@ -1,0 +1,103 @@
+import type { Episode } from '../episode/episode.ts'
+import { hash } from '../lib/hash.ts'
+import type { JsonObject } from '../lib/json.ts'
+import { asNumber, asText } from '../lib/loose.ts'
+import { ColumnCollector } from '../table/column-collector.ts'
+import type { Roles, RowTable } from '../table/table.ts'
+import { fieldNames, type Adapter, type EpisodeReader } from './adapter.ts'
+import { digestColumns, storedColumns } from './light-columns.ts'
+import { readConversation, summariseConversation } from './messages/conversation.ts'
+import { isTurn, readMessage, utterancesOf } from './messages/message.ts'
+
+/** A format with one conversation a row, whose other fields are columns as they are. */
+export interface RolloutFormat extends Pick<Adapter, 'unpack'> {
+  format: string
+  matches(has: (key: string) => boolean): boolean
+  /** The fields that hold the conversation, and stay out of the table. */
+  traces: string[]
+  /** Among the stored columns, those of `describe` and `place`, and `problem`. */
+  roles: Roles
+  featured?: string[]
+  scoreNote?: string
+  /** Its rows are unpacked from other rows, and a stored table is never in this format as it is. */
+  isOnlyUnpacked?: boolean
+  messages(record: JsonObject): unknown[]
+  /** More columns. Without a `problem`, equal prompts are one problem. */
+  describe?(record: JsonObject): JsonObject
+  /** What the file's path says of all its rows. */
+  place?(path: string): JsonObject
+  standing?(path: string): EpisodeReader['standing']
+  /** What the replay has beside the conversation. */
+  more?(record: JsonObject): Partial<Episode>
+}
+
+const PROBLEM_CHARACTERS = 48
+
+export function rolloutAdapter(format: RolloutFormat): Adapter {
+  const { matches, roles, featured, traces } = format
+  const describe = async (record: JsonObject): Promise<JsonObject> => {
+    const [messages, own] = [format.messages(record), format.describe?.(record)]
+    const summary = summariseConversation(messages)
+    return { ...summary, ...own, problem: asText(own?.problem) ?? (await problemOf(messages, summary.prompt_start)) }
+  }
+  const digestsOf = async (table: RowTable): Promise<Map<string, unknown[]>> => {
+    const collector = new ColumnCollector()
+    for await (const record of table.scan(fieldNames(table))) collector.add(await describe(record))
+    return collector.allValues()
+  }
+
+  return {
+    unpack: format.unpack,
+    digest: (record) => (matches((key) => Object.hasOwn(record, key)) ? describe(record) : undefined),
+
+    async recognise(table) {
+      const names = fieldNames(table)
+      if (!matches((key) => names.includes(key)) || (format.isOnlyUnpacked && !table.digests)) return undefined
+      const placed = Object.entries(format.place?.(table.name) ?? {}).filter(
+        ([, value]) => value != null && value !== '',
+      )
+      return {
+        format: format.format,
+        roles: { problem: 'problem', ...roles },
+        featured,
+        standing: format.standing?.(table.name),
+        loadedFields: names,
+        async index(isWanted) {
+          const digests = new Map(table.digests ?? (await digestsOf(table)))
+          for (const [name, value] of placed) digests.set(name, Array<unknown>(table.rowCount).fill(value))
+          return [...digestColumns({ digests }), ...(await storedColumns(table, isWanted, traces))]
+        },
+        async toEpisode(record) {
+          const cells: JsonObject = { ...(await describe(record)), ...Object.fromEntries(placed), ...record }
+          const [problem, step, phase] = [cells.problem, cells[roles.step ?? ''], cells.phase].map(asText)
+          const score = cells[roles.score ?? '']
+          return {
+            facts: [problem && `Problem ${problem.slice(0, 200)}`, step && `step ${step}`, phase].flatMap(
+              (fact) => fact || [],
+            ),
+            score: roles.score ? (asNumber(typeof score === 'boolean' ? Number(score) : score) ?? null) : undefined,
+            scoreNote: format.scoreNote,
+            agents: [{ name: 'assistant' }],
+            ...readConversation(format.messages(record)),
+            submissions: [],
+            warnings: [],
+            ...format.more?.(record),
+          }
+        },
+      }
+    },
+  }
+}
+
+/** The question's first words, so that people know it, and a hash of the whole prompt. */
+async function problemOf(messages: unknown[], opening = ''): Promise<string | undefined> {
+  const all = utterancesOf(messages)
+  const first = all.findIndex(isTurn)
+  const texts = (first < 0 ? all : all.slice(0, first))
+    .map(readMessage)
+    .flatMap(({ text, images }) => [text, ...images])
+  if (texts.length === 0) return undefined
+  const words =
+    opening.length > PROBLEM_CHARACTERS ? `${opening.slice(0, PROBLEM_CHARACTERS).toWellFormed()}…` : opening
+  return `${words} #${(await hash(JSON.stringify(texts))).slice(0, 8)}`.trim()
+}

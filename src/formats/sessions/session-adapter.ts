@@ -1,0 +1,126 @@
+import type { JsonObject } from '../../lib/json.ts'
+import { asList, asObject, asSeconds, asText, sumOf } from '../../lib/loose.ts'
+import { troubleOf, type Trouble } from '../../lib/user-error.ts'
+import { recordsOf } from '../../table/records.ts'
+import { fieldNames, type Adapter } from '../adapter.ts'
+import { documentAdapter } from '../document-adapter.ts'
+import { openingOf, readConversation } from '../messages/conversation.ts'
+import { withOtherAgents, type Transcript } from '../messages/transcript.ts'
+
+/** What one log says. */
+export interface Session {
+  id?: string
+  /** Of the program, or of a sub-agent. */
+  name: string
+  /** The folder that it worked in. */
+  project?: string
+  title?: string
+  model?: string
+  /** ISO 8601. */
+  startedAt?: unknown
+  messages: unknown[]
+  /** Where the replies' own don't add up to them. */
+  totals?: { input?: number; output?: number }
+  cost?: number
+}
+
+/** A coding agent's log: a file is one episode, and each of its records an event. */
+export interface SessionFormat extends Pick<Adapter, 'gather'> {
+  format: string
+  /** Under which an episode's record has the events. Bundles hold it, so it must never change. */
+  key: string
+  isLog(has: (key: string) => boolean, first: JsonObject): boolean
+  read(events: JsonObject[]): Session
+  /** With its closing slash. */
+  subAgentFolder?(path: string, first: JsonObject): string
+}
+
+export function sessionAdapter({ format, key, isLog, read, subAgentFolder, gather }: SessionFormat): Adapter {
+  const open = (record: JsonObject): { main: Session; all: Session[]; transcript: Transcript } => {
+    const all = [record[key], ...asList(record.sub_agents)].map((events) => read(asList(events).map(asObject)))
+    const [first, ...others] = all.map(({ name, messages }) => ({ name, ...readConversation(messages) }))
+    return { main: all[0]!, all, transcript: withOtherAgents(first!, others) }
+  }
+
+  return documentAdapter({
+    format,
+    roles: {
+      id: 'session_id',
+      run: ['agent', 'model'],
+      model: 'model',
+      harness: 'agent',
+      category: 'project',
+      cost: 'cost_usd',
+      startTime: 'started_at',
+    },
+    featured: [
+      'session_id',
+      'project',
+      'prompt_start',
+      'started_at',
+      'model',
+      'n_turns',
+      'input_tokens',
+      'output_tokens',
+      'cost_usd',
+      'agent',
+    ],
+    matches: (has) => has(key),
+    gather,
+
+    async unpack({ path, table }, folder) {
+      if (!table?.rowCount) return undefined
+      const names = fieldNames(table)
+      const first = names.length > 0 ? await table.readRow(0, names) : {}
+      if (!isLog((name) => names.includes(name), first)) return undefined
+      const events: JsonObject[] = []
+      for await (const event of table.scan(names)) events.push(event)
+
+      const claims = subAgentFolder
+        ? folder.under(subAgentFolder(path, first)).filter((own) => /\.jsonl?$/.test(own))
+        : []
+      const faults: Trouble[] = []
+      const subAgents: JsonObject[][] = []
+      for (const own of claims) {
+        subAgents.push(
+          await folder
+            .records(own, (fault) => faults.push(fault))
+            .catch((error: unknown) => (faults.push(troubleOf(error)), [])),
+        )
+      }
+      return { records: recordsOf([{ [key]: events, sub_agents: subAgents }]), claims, faults }
+    },
+
+    describe(record) {
+      const { main, all, transcript } = open(record)
+      const { turns, prompt, agents } = transcript
+      const asked = [prompt, ...turns.map(({ parts }) => parts)]
+        .flat()
+        .find(({ kind, label }) => kind === 'user' && !label)
+      const started = asSeconds(main.startedAt) ?? turns[0]?.time
+      return {
+        session_id: main.id,
+        project: main.project,
+        prompt_start: asked && openingOf(asked.text),
+        started_at: started && new Date(1000 * started).toISOString().replace(/\.\d+Z/, 'Z'),
+        model: main.model,
+        n_turns: turns.length,
+        input_tokens: main.totals?.input ?? sumOf(turns.map(({ promptTokens }) => promptTokens)),
+        output_tokens: main.totals?.output ?? sumOf(turns.map(({ tokens }) => tokens)),
+        cost_usd: sumOf(all.map(({ cost }) => cost)),
+        agent: main.name,
+        title: main.title,
+        n_agents: agents.length,
+      }
+    },
+
+    toEpisode(record) {
+      const { main, transcript } = open(record)
+      return {
+        facts: [main.title, main.project, main.model].flatMap((fact) => asText(fact) ?? []),
+        ...transcript,
+        submissions: [],
+      }
+    },
+  })
+}

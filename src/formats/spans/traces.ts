@@ -1,0 +1,131 @@
+import { groupBy } from '../../lib/group-by.ts'
+import type { JsonObject } from '../../lib/json.ts'
+import { asList, asObject, sumOf } from '../../lib/loose.ts'
+import { recordsOf } from '../../table/records.ts'
+import { fieldNames } from '../adapter.ts'
+import { documentAdapter } from '../document-adapter.ts'
+import { openingOf, readConversation } from '../messages/conversation.ts'
+import { noted, speakerOf } from '../messages/message.ts'
+import { withOtherAgents, type Transcript } from '../messages/transcript.ts'
+import { agentNameOf, inputOf, isKind, modelOf, outputOf, resultOf, usageOf } from './conventions.ts'
+import { holdsSpans, spansIn, type Span } from './span.ts'
+
+/** A trace is an episode, and a call of a model is a turn. */
+export const spanTraces = documentAdapter({
+  format: 'spans',
+  roles: { id: 'trace_id', run: ['agent', 'model'], model: 'model', startTime: 'started_at' },
+  matches: (has) => has('trace_spans'),
+
+  async unpack({ table }) {
+    const names = table ? fieldNames(table) : []
+    if (!table || !holdsSpans((key) => names.includes(key))) return undefined
+    const spans: Span[][] = []
+    for await (const record of table.scan(names)) spans.push(spansIn(record))
+    const traces = [...groupBy(spans.flat(), (span) => span.trace_id).values()]
+    if (!traces.flat().some((span) => isKind('model', span))) return undefined
+    const records = traces.map((own) => ({ trace_spans: own.toSorted((a, b) => a.start - b.start) }))
+    return { records: recordsOf(records), isSelfContained: true }
+  },
+
+  describe(record) {
+    const spans = spansOf(record)
+    const { agents, prompt, turns } = transcriptOf(spans)
+    const { trace_id: id, start } = spans[0]!
+    return {
+      trace_id: id,
+      prompt_start: openingOf(prompt.findLast(({ kind }) => kind === 'user')?.text ?? ''),
+      started_at: start > 0 && start < 1e11 ? new Date(1000 * start).toISOString().replace(/\.\d+Z/, 'Z') : undefined,
+      agent: agents[0]!.name,
+      model: spans.map(modelOf).find(Boolean),
+      n_turns: turns.length,
+      n_agents: agents.length,
+      input_tokens: sumOf(turns.map(({ promptTokens }) => promptTokens)),
+      output_tokens: sumOf(turns.map(({ tokens }) => tokens)),
+      failed_spans: spans.filter((span) => span.is_error).length,
+    }
+  },
+
+  toEpisode(record) {
+    const spans = spansOf(record)
+    return { facts: spans.flatMap((span) => modelOf(span) ?? []).slice(0, 1), ...transcriptOf(spans), submissions: [] }
+  },
+})
+
+function spansOf(record: JsonObject): Span[] {
+  return asList(record.trace_spans).map(
+    (span) => ({ ...asObject(span), attributes: asObject(asObject(span).attributes) }) as Span,
+  )
+}
+
+function transcriptOf(spans: Span[]): Transcript {
+  const byId = new Map(spans.map((span) => [span.span_id, span]))
+  const above = (span: Span): Span[] => {
+    const found = new Set<Span>()
+    for (let next = byId.get(span.parent_span_id!); next && !found.has(next); next = byId.get(next.parent_span_id!))
+      found.add(next)
+    return [...found]
+  }
+  // Several libraries may each wrap one call in a span of their own. The innermost stands, and learns from the others.
+  const steps = (['model', 'tool'] as const).flatMap((kind) => {
+    const alike = spans.filter((span) => isKind(kind, span))
+    const wrappersOf = (span: Span): Span[] => {
+      const outer = above(span)
+      const end = outer.findIndex((one) => isKind('agent', one))
+      return outer.slice(0, end < 0 ? undefined : end).filter((one) => isKind(kind, one))
+    }
+    const wrappers = new Set(alike.flatMap(wrappersOf))
+    return alike
+      .filter((span) => !wrappers.has(span))
+      .map((span): Span => ({
+        ...span,
+        attributes: Object.assign({}, ...[...wrappersOf(span), span].map((one) => one.attributes)),
+      }))
+  })
+  const byAgent = groupBy(
+    steps.toSorted((a, b) => a.start - b.start),
+    (span) => above(span).find((one) => isKind('agent', one)),
+  )
+  const [main = { name: 'agent', prompt: [], turns: [] }, ...others] = [...byAgent].map(([agent, own]) => ({
+    name: agent ? agentNameOf(agent) : 'agent',
+    ...readConversation(messagesOf(own)),
+  }))
+  return withOtherAgents(main, others)
+}
+
+/** Each call's input repeats the history, so only what follows its last reply is new. Without that, the tools' spans tell. */
+function messagesOf(steps: Span[]): unknown[] {
+  const messages: unknown[] = []
+  let results: unknown[] = []
+  for (const span of steps) {
+    if (!isKind('model', span)) {
+      results.push(noted(resultOf(span), { raw: [span] }))
+      continue
+    }
+    const input = inputOf(span)
+    const lastReply = input.findLastIndex((message) => speakerOf(message) === 'assistant')
+    if (messages.length === 0) messages.push(...input.map((message) => noted(message, { isScripted: true })))
+    else
+      messages.push(
+        ...(lastReply >= 0 && lastReply < input.length - 1
+          ? input.slice(lastReply + 1)
+          : [...results, ...(lastReply < 0 ? input : [])]),
+      )
+    results = []
+    const pieces = outputOf(span).map((piece) => ({ ...asObject(piece), role: 'assistant' }))
+    messages.push(
+      noted(
+        { ...pieces.at(-1), parts: undefined, content: pieces.map(asPart), tool_calls: undefined },
+        { raw: [span], time: span.start, ...usageOf(span) },
+      ),
+    )
+  }
+  return [...messages, ...results]
+}
+
+function asPart({ content, parts, tool_calls: calls }: JsonObject): JsonObject {
+  const own = [content ?? parts ?? []].flat()
+  return {
+    type: 'message',
+    content: [...own, ...asList(calls).map((call) => ({ ...asObject(call), type: 'tool_use' }))],
+  }
+}

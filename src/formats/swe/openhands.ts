@@ -1,0 +1,140 @@
+import type { JsonObject } from '../../lib/json.ts'
+import { asList, asNumber, asObject, asSeconds, asText } from '../../lib/loose.ts'
+import { folderOf } from '../../lib/paths.ts'
+import { recordsOf } from '../../table/records.ts'
+import { fieldNames } from '../adapter.ts'
+import { noted } from '../messages/message.ts'
+import { rolloutAdapter } from '../rollout-adapter.ts'
+
+/** These happen to the agent's machinery, and no model says or sees them. */
+const UNSEEN = /^(null|change_agent_state|agent_state_changed|condensation_request)$/
+/** Of an action's arguments, those that the harness added. */
+const BOOKKEEPING = [
+  'thought',
+  'action',
+  'is_confirmed',
+  'confirmation_state',
+  'keep_prompt',
+  'kernel_init_code',
+  'hidden',
+  'blocking',
+]
+
+/** The rows of an evaluation or of the resolver, and the bare events of an export. */
+export const openHands = rolloutAdapter({
+  format: 'OpenHands',
+  matches: (has) => has('history') && has('instruction') && (has('instance_id') || has('issue') || has('is_export')),
+  traces: ['history', 'instruction'],
+  roles: {
+    id: 'instance_id',
+    run: ['run', 'model'],
+    score: 'resolved',
+    passed: 'resolved',
+    model: 'model',
+    cost: 'metrics.accumulated_cost',
+    failureCause: 'error',
+  },
+  featured: [
+    'id',
+    'instance_id',
+    'resolved',
+    'problem',
+    'n_turns',
+    'error',
+    'metrics.accumulated_cost',
+    'model',
+    'run',
+  ],
+
+  async unpack({ table }) {
+    const names = table ? fieldNames(table) : []
+    if (!['action', 'args', 'source', 'timestamp'].every((name) => names.includes(name))) return undefined
+    const history: JsonObject[] = []
+    for await (const event of table!.scan(names)) history.push(event)
+    return { records: recordsOf([{ history, instruction: null, is_export: true }]), isSelfContained: true }
+  },
+
+  // The oldest evaluations pair each action with its result.
+  messages: ({ history }) => messagesOf(asList(history).flat().map(asObject)),
+  describe(record) {
+    const { owner, repo, number } = asObject(record.issue)
+    return {
+      resolved: resolvedOf(record),
+      problem:
+        record.instance_id ?? (number == null ? undefined : `${asText(owner)}/${asText(repo)}#${asText(number)}`),
+      model: asObject(asObject(record.metadata).llm_config).model,
+    }
+  },
+  place: (path) => ({ run: folderOf(path).slice(0, -1) }),
+  more(record) {
+    const passed = resolvedOf(record)
+    const documents = [
+      {
+        name: 'Patch',
+        file: 'patch.diff',
+        text: asText(asObject(record.test_result).git_patch ?? record.git_patch) ?? '',
+        isKey: true,
+      },
+      { name: 'Result', file: 'result.txt', text: asText(record.result_explanation) ?? '' },
+    ]
+    return {
+      score: passed === undefined ? undefined : Number(passed),
+      verdict: { passed, details: record.error ? [asText(record.error)!.slice(0, 200)] : [] },
+      documents: documents.filter(({ text }) => text.trim()),
+    }
+  },
+})
+
+function resolvedOf({ report, test_result: result, success }: JsonObject): boolean | undefined {
+  const given = [asObject(report).resolved, asObject(asObject(result).report).resolved, success]
+  return given.find((value) => typeof value === 'boolean')
+}
+
+function messagesOf(events: JsonObject[]): JsonObject[] {
+  const responses = new Set<unknown>()
+  return events.flatMap<JsonObject>((event, index) => {
+    const { action, observation } = event
+    const { tool_call_id: callId, model_response: stored } = asObject(event.tool_call_metadata)
+    const [response, args] = [asObject(stored), asObject(event.args ?? event)]
+    const source = event.source ?? (index === 0 ? 'user' : 'agent')
+    const notes = { raw: [event], time: asSeconds(event.timestamp) }
+    if (UNSEEN.test(asText(action ?? observation) ?? 'null') || action === 'recall') return []
+    if (observation === 'recall' || action === 'condensation') {
+      const label = action ? 'compaction' : 'recalled'
+      return noted({ role: 'system', content: args.summary ?? event.content }, { ...notes, label })
+    }
+    if (observation != null) {
+      const extras = asObject(event.extras ?? event)
+      const code = asObject(extras.metadata).exit_code ?? extras.exit_code
+      const isError = observation === 'error' || (observation === 'edit' && asText(event.content)?.startsWith('ERROR:'))
+      return noted(
+        { role: 'tool', tool_call_id: callId, content: event.content, exit_code: code, is_error: isError },
+        notes,
+      )
+    }
+    if (action === 'system' || source !== 'agent') {
+      return noted({ role: action === 'system' ? action : 'user', content: args.content ?? event.message }, notes)
+    }
+    if (stored == null) return noted(replyOf(asText(action)!, args), notes)
+    // Each call of a reply is an action, and each has the whole reply.
+    if (response.id != null && responses.has(response.id)) return []
+    responses.add(response.id)
+    const [{ message, finish_reason: ending }, usage] = [
+      asObject(asList(response.choices)[0]),
+      asObject(response.usage),
+    ]
+    const counts = { tokens: asNumber(usage.completion_tokens), promptTokens: asNumber(usage.prompt_tokens) }
+    return noted({ ...asObject(message), role: 'assistant', finish_reason: ending }, { ...notes, ...counts })
+  })
+}
+
+function replyOf(action: string, args: JsonObject): JsonObject {
+  if (action === 'message' || action === 'finish')
+    return { role: 'assistant', content: args.content || args.final_thought || args.thought }
+  const given = Object.fromEntries(Object.entries(args).filter(([name]) => !BOOKKEEPING.includes(name)))
+  return {
+    role: 'assistant',
+    content: args.thought,
+    tool_calls: [{ name: action === 'run' ? 'execute_bash' : action, arguments: given }],
+  }
+}

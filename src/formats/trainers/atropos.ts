@@ -1,0 +1,100 @@
+import type { TokenData } from '../../episode/episode.ts'
+import type { JsonObject } from '../../lib/json.ts'
+import { asList, asNumber } from '../../lib/loose.ts'
+import { folderOf, stemOf } from '../../lib/paths.ts'
+import { fieldNames } from '../adapter.ts'
+import { wholeConversation } from '../messages/cells.ts'
+import { noted, speakerOf, textOf } from '../messages/message.ts'
+import { readTemplateText } from '../messages/templates/index.ts'
+import { rolloutAdapter } from '../rollout-adapter.ts'
+
+/** The lists of a line that have a place for each of its episodes. */
+const PARALLEL = [
+  'tokens',
+  'masks',
+  'scores',
+  'messages',
+  'advantages',
+  'inference_logprobs',
+  'ref_logprobs',
+  'token_scores',
+  'token_weights',
+  'overrides',
+  'images',
+]
+const UNTRAINED = -100
+const FILLER_LOGPROB = 1
+
+export const atropos = rolloutAdapter({
+  format: 'Atropos',
+  matches: (has) => ['tokens', 'masks', 'group_line'].every(has),
+  traces: PARALLEL,
+  roles: { run: ['run'], score: 'score', group: ['run', 'group_line'] },
+
+  async unpack({ table }) {
+    const names = table ? fieldNames(table) : []
+    if (!table || !['tokens', 'masks', 'scores'].every((name) => names.includes(name))) return undefined
+    const places: [row: number, member: number][] = []
+    return {
+      isSelfContained: true,
+      records: {
+        async *scan() {
+          let [row, index] = [0, 0]
+          for await (const group of table.scan(names)) {
+            for (const member of asList(group.scores).keys()) {
+              places[index] = [row, member]
+              yield { record: memberOf(group, row, member), at: [index++, 0] }
+            }
+            row++
+          }
+        },
+        read: async ([index]) => memberOf(await table.readRow(places[index]![0], names), ...places[index]!),
+      },
+    }
+  },
+
+  messages(record) {
+    const stored =
+      wholeConversation(record.messages) ?? (record.messages ? [{ role: 'user', content: record.messages }] : [])
+    const messages = (stored.length === 1 && readTemplateText(textOf(stored[0]))) || stored
+    const replies = messages.filter((message) => speakerOf(message) === 'assistant')
+    const stretches = trainedStretches(record)
+    if (stretches.length !== replies.length) return messages
+    return messages.map((message) => {
+      const tokenData = stretches[replies.indexOf(message)]
+      return tokenData ? noted(message, { tokenData, tokens: tokenData.isTrained!.length }) : message
+    })
+  },
+  place: (path) => ({ run: folderOf(path) + stemOf(path) }),
+  more: ({ messages }) =>
+    messages ? {} : { warnings: ['This episode is stored as token ids alone, so it has no text.'] },
+})
+
+function memberOf(group: JsonObject, row: number, member: number): JsonObject {
+  const own = Object.entries(group).map(([name, value]) => [
+    name === 'scores' ? 'score' : name,
+    PARALLEL.includes(name) ? (asList(value)[member] ?? null) : value,
+  ])
+  return { ...Object.fromEntries(own), group_line: row + 1, group_member: member + 1 }
+}
+
+/** Only the mask shows where a reply's tokens lie. */
+function trainedStretches({ masks, inference_logprobs: logprobs, advantages }: JsonObject): TokenData[] {
+  const bounds: [start: number, end: number][] = []
+  asList(masks).forEach((mask, at) => {
+    if (mask === UNTRAINED) return
+    if (bounds.at(-1)?.[1] === at) bounds.at(-1)![1]++
+    else bounds.push([at, at + 1])
+  })
+  return bounds.map(([start, end]) => {
+    const own = (list: unknown, filler?: number): (number | null)[] | undefined =>
+      Array.isArray(list)
+        ? list.slice(start, end).map((value) => (value === filler ? null : (asNumber(value) ?? null)))
+        : undefined
+    return {
+      isTrained: Array<boolean>(end - start).fill(true),
+      logprobs: own(logprobs, FILLER_LOGPROB),
+      advantages: own(advantages),
+    }
+  })
+}
