@@ -8,7 +8,7 @@ import type { Shard } from './cells.ts'
 import { Entries } from './entries.ts'
 import type { Entry } from './entry.ts'
 import { JoinReader } from './join-reader.ts'
-import { Publisher, type Update } from './publisher.ts'
+import { factsOf, Publisher, type Update } from './publisher.ts'
 import { isPartOf } from './schema.ts'
 import { planTables, type TablePlan } from './tables.ts'
 import { UnitReader, type Reading, type Store } from './unit-reader.ts'
@@ -173,10 +173,12 @@ export class Catalogue {
       this.publishingMs = performance.now() - began
     }
     if (shown !== this.shown && !this.entries.hasSettled) {
-      clearTimeout(this.timers.tables)
-      publish()
-    } else
-      this.timers.tables ??= setTimeout(publish, Math.max(UPDATE_INTERVAL_MS, this.publishingMs / PUBLISHING_SHARE))
+      this.options.onUpdate({
+        ...this.publisher.update(this.entries.all, {}),
+        coming: this.plan().map((plan) => factsOf(plan)),
+      })
+    }
+    this.timers.tables ??= setTimeout(publish, Math.max(UPDATE_INTERVAL_MS, this.publishingMs / PUBLISHING_SHARE))
     this.shown = shown
   }
 

@@ -9,7 +9,7 @@ import { parseFormerId } from './identity.ts'
 import { Joins } from './joins.ts'
 import type { RowChange } from './loader.ts'
 import { Providers, type ColumnProvider } from './providers.ts'
-import type { TableUpdate, Update } from './publisher.ts'
+import type { TableFacts, TableUpdate, Update } from './publisher.ts'
 import { resolveRoles } from './roles.ts'
 import { isPartOf, type Deferred } from './schema.ts'
 import { initialState, type DatasetState, type FileState, type Table } from './state.ts'
@@ -127,19 +127,15 @@ export class Dataset {
   }
 
   private receive(update: Update): void {
-    const { facts, files, tables } = update
+    const { facts, files, tables, coming = tables } = update
+    // The first rows need no engine.
+    const isBlank = this.loaded.length === 0 && this.state.tables.every(({ format }) => format === undefined)
+    if (coming && isBlank && this.settledRows === undefined) {
+      const { files: known } = this.stateAfter([...this.queue, update])
+      this.set({ files: known, tables: coming.map((one, position) => this.tableOf(one, position, known)) })
+    }
     const isInTurn = files !== undefined || facts?.phase !== undefined
     if (!tables && !(isInTurn && this.work)) return this.set(this.stateAfter([update]))
-    // The first rows need no engine.
-    if (
-      tables &&
-      this.loaded.length === 0 &&
-      this.state.tables.every(({ format }) => format === undefined) &&
-      this.settledRows === undefined
-    ) {
-      const { files: known } = this.stateAfter([...this.queue, update])
-      this.set({ files: known, tables: tables.map((one, position) => this.tableOf(one, position, known)) })
-    }
     this.queue.push(update)
     if (facts?.phase === 'settled') this.endPause?.()
     void this.run()
@@ -248,7 +244,7 @@ export class Dataset {
   }
 
   private tableOf(
-    { table, files: numbers }: TableUpdate,
+    { table, files: numbers }: TableFacts,
     position: number,
     files: FileState[],
     revision?: number,

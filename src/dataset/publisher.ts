@@ -3,16 +3,19 @@ import type { Trouble } from '../lib/user-error.ts'
 import { CELL_CHARACTERS, rowKey, type Cell } from '../table/table.ts'
 import { cellReader, storedValues } from './cells.ts'
 import { fileStateOf, type Entry } from './entry.ts'
-import { idAt } from './identity.ts'
+import { idAt, type RepeatedIds } from './identity.ts'
 import type { JoinedTable } from './joins.ts'
 import { TableLoader, type TableLoad } from './loader.ts'
 import type { CatalogueTable, DatasetFacts, FileChange, FileState, TableRow } from './state.ts'
 import type { TablePlan } from './tables.ts'
 
-export interface TableUpdate {
+export interface TableFacts {
   table: CatalogueTable
   /** Those that its rows come from. */
   files: Int32Array
+}
+
+export interface TableUpdate extends TableFacts {
   load: TableLoad
 }
 
@@ -23,7 +26,9 @@ export interface Update {
   changes?: FileChange[]
   /** All that there are now. */
   tables?: TableUpdate[]
-  /** Likewise, if one has changed. */
+  /** The tables that are on their way, so that their first rows need not wait for a load to be written. */
+  coming?: TableFacts[]
+  /** All that there are, if one has changed. */
   joined?: JoinedTable[]
 }
 
@@ -55,28 +60,27 @@ export class Publisher {
     for (const file of [...before.keys(), ...this.strays.keys()]) this.changed.add(entries[file]!)
     this.loaders = new Map(plans.map(({ name }) => [name, this.loaders.get(name) ?? new TableLoader()]))
     return plans.map((plan) => {
-      const { shards, columns, lacking: _lacking, ...table } = plan
       const load = this.loaders.get(plan.name)!.load(plan)
       releaseDeferred(plan)
-      return {
-        table: {
-          ...table,
-          columns: columns.map(({ name, kind, numeric, empty, added, isId, isDigest }) => ({
-            name,
-            kind,
-            numeric,
-            empty,
-            added,
-            isId,
-            isDigest,
-          })),
-          preview: previewOf(plan),
-          repeatedIds: load.repeatedIds,
-        },
-        files: Int32Array.from(shards, ({ file }) => file),
-        load,
-      }
+      return { ...factsOf(plan, load.repeatedIds), load }
     })
+  }
+}
+
+export function factsOf(plan: TablePlan, repeatedIds: RepeatedIds = { count: 0 }): TableFacts {
+  const { shards, columns, lacking: _lacking, ...table } = plan
+  const described = columns.map(({ name, kind, numeric, empty, added, isId, isDigest }) => ({
+    name,
+    kind,
+    numeric,
+    empty,
+    added,
+    isId,
+    isDigest,
+  }))
+  return {
+    table: { ...table, columns: described, preview: previewOf(plan), repeatedIds },
+    files: Int32Array.from(shards, ({ file }) => file),
   }
 }
 

@@ -1,5 +1,5 @@
 import { unwrapJson, type JsonObject } from '../../lib/json.ts'
-import { asList, asText } from '../../lib/loose.ts'
+import { asText } from '../../lib/loose.ts'
 import type { RowTable } from '../../table/table.ts'
 import { fieldNames } from '../adapter.ts'
 import { wholeConversation } from '../messages/cells.ts'
