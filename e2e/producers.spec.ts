@@ -1,0 +1,75 @@
+import { appendFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { jsonLines } from '../testing/format-fixtures.ts'
+import { PRODUCER_SETS } from '../testing/producer-fixtures.ts'
+import { rollscope, test } from './support/cli.ts'
+import { figure } from './support/figures.ts'
+import { expect } from './support/test.ts'
+
+const together = (names) =>
+  Object.fromEntries(
+    names.flatMap((name) => Object.entries(PRODUCER_SETS[name].files).map(([path, text]) => [`${name}/${path}`, text])),
+  )
+
+test("every producer's files replay, and a bundle of them has the same episodes", async ({
+  app: blank,
+  page,
+  folderOf,
+  serve,
+}) => {
+  const names = Object.keys(PRODUCER_SETS).filter((name) => name !== 'frontier')
+  const [folder, out] = [folderOf(together(names)), join(folderOf({}), 'site')]
+  const sql = 'SELECT episode_id, count(*) AS n FROM turns GROUP BY 1 ORDER BY 1'
+  const turnsOf = (path) => JSON.parse(rollscope('sql', sql, path, '--format', 'json').stdout)
+  const turns = turnsOf(folder)
+  expect(turns.reduce((sum, { n }) => sum + n, 0)).toBe(
+    names.reduce((sum, name) => sum + PRODUCER_SETS[name].figures[1], 0),
+  )
+  expect(rollscope('bundle', folder, '--out', out).status).toBe(0)
+  expect(turnsOf(join(out, 'data'))).toEqual(turns)
+
+  const app = blank.at(await serve(folder))
+  await app.open()
+  await app.settled()
+  for (const { episode_id: ep, n } of turns) {
+    await page.goto(`${app.site}#/?${new URLSearchParams({ ep })}`)
+    await expect(
+      page.locator(`section:has(h2[title="${ep}"]) article[aria-label*=turn][aria-busy=false]`),
+      ep,
+    ).toHaveCount(n)
+  }
+  await expect(app.alert).toHaveCount(0)
+})
+
+test("a trainer's folder opens on its learning curve, with validation apart", async ({
+  app: blank,
+  page,
+  folderOf,
+  serve,
+}) => {
+  const app = blank.at(await serve(folderOf(PRODUCER_SETS.verl.files)))
+  await app.open({ view: 'runs' })
+  await expect(figure(page, 'Mean score by RL step').getByRole('button', { name: /step 10: 0.667/ })).toHaveCount(2)
+})
+
+test('sessions are listed newest first, and the open one is followed', async ({ app: blank, folderOf, serve }) => {
+  const files = together(['codex', 'claudeCode'])
+  const folder = folderOf(files)
+  const app = blank.at(await serve(folder))
+  await app.open({ ep: 'c1', turn: 2 })
+  await expect(app.rows).toHaveText([/^s1.*Fix the build/, /^c1/])
+  await app.expectAt('Codex', 2)
+  const said = (role) => ({ type: 'response_item', payload: { type: 'message', role, content: 'And the tests.' } })
+  appendFileSync(join(folder, 'codex/rollout.jsonl'), jsonLines(['user', 'assistant'].map(said)))
+  await app.expectAt('Codex', 3)
+  await expect(app.alert).toHaveCount(0)
+})
+
+test('rows that are no episodes are told of', async ({ app: blank, page, folderOf, serve }) => {
+  const folder = folderOf({ ...PRODUCER_SETS.verl.files, 'notes.csv': 'a,b\n1,2\n' })
+  const said = 'Not counted, since they hold no conversation: the side table notes (1 row).'
+  expect(rollscope('summary', folder, '--json').stderr).toContain(said)
+  expect(rollscope('summary', join(folder, 'notes.csv')).stderr).toContain('This is a plain table')
+  await blank.at(await serve(folder)).open()
+  await expect(page.getByText(said)).toBeVisible()
+})
