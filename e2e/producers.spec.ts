@@ -1,6 +1,7 @@
-import { appendFileSync } from 'node:fs'
+import { appendFileSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { jsonLines } from '../testing/format-fixtures.ts'
+import { gzipSync } from 'node:zlib'
+import { jsonLines, tarOf } from '../testing/format-fixtures.ts'
 import { PRODUCER_SETS } from '../testing/producer-fixtures.ts'
 import { rollscope, test } from './support/cli.ts'
 import { figure } from './support/figures.ts'
@@ -72,4 +73,46 @@ test('rows that are no episodes are told of', async ({ app: blank, page, folderO
   expect(rollscope('summary', join(folder, 'notes.csv')).stderr).toContain('This is a plain table')
   await blank.at(await serve(folder)).open()
   await expect(page.getByText(said)).toBeVisible()
+})
+
+test('a conversation that is pointed at is previewed, and travels in the link, as a flag and in a bundle', async ({
+  app,
+  page,
+  data,
+  folderOf,
+}) => {
+  const text = jsonLines(
+    [1, 2].map((n) => ({ ask: `Question ${n}?`, out: { tries: [{ text: `Answer ${n}.` }] }, points: n })),
+  )
+  await app.open({ src: data.put('odd.jsonl', text) })
+  await app.button('Roles').click()
+  await page.getByLabel('Prompt', { exact: true }).fill('ask')
+  await page.getByLabel('Response', { exact: true }).fill('out.tries[0].text')
+  await expect(page.getByLabel('The first episode')).toHaveText('userQuestion 1?replyAnswer 1.')
+  await app.button('Replay these rows').click()
+  await expect.poll(() => page.url()).toContain('role=response')
+  await page.reload()
+  await app.rows.filter({ hasText: 'Question 2?' }).click()
+  await expect(app.turn('assistant', 1)).toContainText('Answer 2.')
+
+  const [folder, out] = [folderOf({ 'odd.jsonl': text }), join(folderOf({}), 'site')]
+  const flags = ['--role', 'response~out.tries.0.text', '--role', 'score~points']
+  const said = '2 episodes, 2 turns, 2 scored, mean score 1.500\n'
+  expect(rollscope('summary', folder, ...flags).stdout).toBe(said)
+  rollscope('bundle', folder, '--out', out, ...flags)
+  expect(JSON.parse(readFileSync(join(out, 'rollscope.json'), 'utf8')).roles).toEqual({
+    response: 'out.tries.0.text',
+    score: 'points',
+  })
+  expect(rollscope('summary', join(out, 'data')).stdout).toBe(said)
+  expect(rollscope('summary', folder, '--role', 'response~out.absent').stderr).toContain(
+    'No row of odd.jsonl has anything at',
+  )
+})
+
+test('an archive at a URL opens as its folder', async ({ app, data }) => {
+  const src = data.put('job.tar.gz', gzipSync(await tarOf(PRODUCER_SETS.harborSteps.files)))
+  await app.open({ src, ep: 'list__aaaaaaa' })
+  await expect(app.turn('main', 2)).toContainText('Counted.')
+  await expect(app.count).toHaveText('2 of 2')
 })

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { strToU8, zipSync } from 'fflate'
+import { packTar } from 'modern-tar'
 import { flintSubmission, flintTrace, flintTurn } from './fixtures.ts'
 
 export type Files = Record<string, Uint8Array | string>
@@ -209,4 +210,10 @@ export function writeFiles(files: Files, folder = mkdtempSync(join(tmpdir(), 'ro
     writeFileSync(join(folder, path), content)
   }
   return folder
+}
+
+export function tarOf(files: Files): Promise<Uint8Array> {
+  return packTar(
+    Object.entries(files).map(([name, body]) => ({ header: { name, size: Buffer.byteLength(body) }, body })),
+  )
 }

@@ -46,8 +46,9 @@ function followRows(): void {
 function bringInColumns(): void {
   const { session, phase } = useDataset.getState()
   const link = currentLink()
+  const { conversation: _conversation, prompt: _prompt, response: _response, ...roles } = link.roles
   // What is too large to bring in is told of in the page, and never tried here.
-  if (phase === 'settled') void session?.bringIn([...columnsNamedBy(link), ...Object.values(link.roles).flat()])
+  if (phase === 'settled') void session?.bringIn([...columnsNamedBy(link), ...Object.values(roles).flat()])
 }
 
 function hasSettled({ phase, tables, failure }: DatasetState): boolean {

@@ -8,13 +8,16 @@ import type { Listing } from '../io/listing.ts'
 import { gatherLocal } from '../io/local-files.ts'
 import { findFiles, type DiskFile } from './disk-files.ts'
 import { warn } from './terminal.ts'
+import type { Roles } from '../table/table.ts'
 
 export interface DiskDataset extends Listing {
   /** By each file's path in the dataset. */
   onDisk: Map<string, DiskFile>
 }
 
-export interface JoinOptions {
+/** What every command takes. */
+export interface DataOptions {
+  role: Roles
   join: string[]
   on?: string
 }
@@ -31,7 +34,7 @@ export async function listDisk(files: DiskFile[]): Promise<DiskDataset> {
   }
 }
 
-export function joinedFiles({ join, on }: JoinOptions): DiskFile[] {
+export function joinedFiles({ join, on }: DataOptions): DiskFile[] {
   if (on !== undefined && join.length === 0)
     throw new UserError('--on names the column of a join, and there is none.', 'Add --join FILE.')
   return join.map((path) => {
@@ -42,7 +45,7 @@ export function joinedFiles({ join, on }: JoinOptions): DiskFile[] {
   })
 }
 
-export function joinsOf(options: JoinOptions): NonNullable<Listing['joins']> {
+export function joinsOf(options: DataOptions): NonNullable<Listing['joins']> {
   return joinedFiles(options).map((file) => ({
     file: { path: file.path, source: blobSource(file.path, fileAt(file)) },
     on: options.on,
@@ -50,7 +53,7 @@ export function joinsOf(options: JoinOptions): NonNullable<Listing['joins']> {
 }
 
 /** A file to join may lie among the data, and is no part of it. */
-export function withoutJoined(files: DiskFile[], options: JoinOptions): DiskFile[] {
+export function withoutJoined(files: DiskFile[], options: DataOptions): DiskFile[] {
   const joined = joinedFiles(options).map(({ location }) => location)
   return files.filter(({ location }) => !joined.includes(location))
 }

@@ -4,7 +4,8 @@ import { version } from '../../package.json'
 import { sentencesOf, UserError } from '../lib/user-error.ts'
 import type { Filter } from '../table/filter.ts'
 import { FIELDS } from '../episode/find.ts'
-import { parseFilter } from '../url/link.ts'
+import { ROLE_NAMES, type Roles } from '../table/table.ts'
+import { parseFilter, parseRole } from '../url/link.ts'
 import { DEFAULT_PORT, serve } from './serve/serve.ts'
 import { endWith, warn } from './terminal.ts'
 
@@ -25,6 +26,18 @@ const join = new Option('--join <file>', "add this table's columns to the episod
   .argParser((path, earlier: string[]) => [...earlier, path])
   .default([], 'none')
 const on = new Option('--on <column>', 'join on this column, which both have')
+
+const role = new Option(
+  '--role <role~column>',
+  'as "role" in a link, such as score~points or conversation~log.turns; may repeat',
+)
+  .argParser((text, earlier: Roles): Roles => {
+    const [name, columns] =
+      parseRole(text) ?? invalid(`Write it like score~points. The roles are: ${ROLE_NAMES.join(', ')}.`)
+    if (columns.length === 0) invalid('Name a column after the role.')
+    return { ...earlier, [name]: name === 'run' || name === 'group' ? columns : columns[0] }
+  })
+  .default({}, 'guessed')
 
 function invalid(remedy: string): never {
   throw new InvalidArgumentError(remedy)
@@ -119,7 +132,7 @@ program
   .addOption(filter)
   .action(async (query, sources, options) => (await import('./sql.ts')).runSql(query, sources, options))
 
-for (const command of program.commands) command.addOption(join).addOption(on)
+for (const command of program.commands) command.addOption(join).addOption(on).addOption(role)
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : 1))

@@ -3,16 +3,16 @@ import type { ReadContext } from '../io/byte-source.ts'
 import { withUniquePaths, type Listing } from '../io/listing.ts'
 import type { Filter } from '../table/filter.ts'
 import { DEFAULT_HUB } from '../url/link.ts'
-import { joinsOf, listDisk, withoutJoined, type JoinOptions } from './disk-dataset.ts'
+import { joinsOf, listDisk, withoutJoined, type DataOptions } from './disk-dataset.ts'
 import { findFiles } from './disk-files.ts'
 import { isRemote } from './remote.ts'
 
-export interface SourceOptions extends JoinOptions {
+export interface SourceOptions extends DataOptions {
   filter: Filter[]
 }
 
 /** Paths, Hub ids and URLs, as one dataset. */
-export async function listSources(sources: string[], options: JoinOptions, context: ReadContext): Promise<Listing> {
+export async function listSources(sources: string[], options: DataOptions, context: ReadContext): Promise<Listing> {
   const remote = sources.filter(isRemote)
   const local = sources.filter((source) => !remote.includes(source))
   const hub = {
@@ -27,7 +27,7 @@ export async function listSources(sources: string[], options: JoinOptions, conte
     ...listings[0]!,
     // A command reads once, even from a server that would let it follow.
     hasChanged: undefined,
-    roles: Object.assign({}, ...listings.map(({ roles }) => roles)),
+    roles: Object.assign({}, ...listings.map(({ roles }) => roles), options.role),
     files: withUniquePaths(listings.flatMap(({ files }) => files)),
     troubles: listings.flatMap(({ troubles }) => troubles),
     joins: [...listings.flatMap(({ joins = [] }) => joins), ...joinsOf(options)],

@@ -4,7 +4,7 @@ import type { RowTable } from '../table/table.ts'
 import { bytesOf, type Bytes } from '../io/byte-source.ts'
 import { endsAsParquet } from './parquet/footer.ts'
 import { openParquet } from './parquet/parquet-table.ts'
-import { isGzip, startOf } from '../io/sniff.ts'
+import { startOf } from '../io/sniff.ts'
 import { contentOf, readWhole, refuseLargeWhole, type Content } from './text/chunks.ts'
 import { JsonRecords } from './text/json-records.ts'
 import { decodeText } from './text/utf8.ts'
@@ -19,7 +19,7 @@ export type Container =
 export async function openContainer(name: string, bytes: Bytes): Promise<Container> {
   if (await endsAsParquet(bytes)) return { kind: 'parquet', table: await openParquet(name, bytes), isGzipped: false }
   const content = await contentOf(name, bytes)
-  const isGzipped = isGzip(await bytes.read(0, Math.min(2, bytes.size)))
+  const isGzipped = !content.isSeekable
   const seekable = async (): Promise<Bytes> => (isGzipped ? bytesOf(await readWhole(content)) : bytes)
   const head = startOf(content.head)
   if (head.startsWith('PAR1')) return { kind: 'parquet', table: await openParquet(name, await seekable()), isGzipped }

@@ -44,14 +44,15 @@ export async function openZip(name: string, bytes: Bytes): Promise<Archive> {
   const listed = await orDamaged(`The ZIP file ${name}`, new ZipReader(new RangeReader(bytes)).getEntries())
   // A member that was written again comes later, and stands.
   const entries = new Map(listed.flatMap((entry) => (entry.directory ? [] : [[entry.filename, entry] as const])))
+  const read = (member: string): Promise<Uint8Array> =>
+    orDamaged(`${member} in ${name}`, extract(`${member} in ${name}`, entries.get(member)!))
   return {
     name,
     size: bytes.size,
     members: [...entries.keys()],
-    async json(member) {
-      const where = `${member} in ${name}`
-      return decodeJson(where, await orDamaged(where, extract(where, entries.get(member)!)))
-    },
+    read,
+    json: async (member) => decodeJson(`${member} in ${name}`, await read(member)),
+    sizeOf: (member) => entries.get(member)!.uncompressedSize,
   }
 }
 

@@ -13,12 +13,16 @@ import { isPartOf } from './schema.ts'
 import { planTables, type TablePlan } from './tables.ts'
 import { UnitReader, type Reading, type Store } from './unit-reader.ts'
 import { planUnits } from './units.ts'
+import { Archives } from './archives.ts'
+import { choicesOf, conversationChoiceOf, type RoleChoices } from '../table/table.ts'
 
 export interface CatalogueOptions {
   /** The files as they are now. */
   list(context: ReadContext): Promise<Listing>
   /** Subsets to leave out. */
   off?: string[]
+  /** Of these, only where the conversation is matters for reading. */
+  roles?: RoleChoices
   /** Someone is watching, and will see the rest of a line that is half written. */
   isWatched?: boolean
   cache?: Store<Reading>
@@ -42,6 +46,7 @@ export class Catalogue {
   private readonly options: CatalogueOptions
   private readonly reader: UnitReader
   private readonly joinReader = new JoinReader(this.access)
+  private readonly archives = new Archives(this.access)
   private readonly publisher = new Publisher()
   private readonly rounds = new PQueue({ concurrency: 1 })
   private readonly queue = new PQueue({ concurrency: FILES_AT_ONCE })
@@ -128,8 +133,11 @@ export class Catalogue {
   /** Gives the files that have to be read. If it throws, nothing has changed. */
   private async list(retries: boolean): Promise<Entry[]> {
     const { list, off = [], onUpdate } = this.options
-    const [before, listing] = [this.listing, await list(this.access.context())]
-    const files = listing.files.filter((file) => !isSwitchedOff(file, off))
+    const [before, listing] = [this.listing, await this.archives.unpack(await list(this.access.context()))]
+    const conversation = conversationChoiceOf(choicesOf(listing.roles), this.options.roles ?? {})
+    const files = listing.files
+      .filter((file) => !isSwitchedOff(file, off))
+      .map((file) => (conversation ? { ...file, conversation } : file))
     const planned = await planUnits(files, (file) => this.access.open(file))
     if (before) refuseInPlaceOf(before, listing)
     else if (files.length < listing.files.length && files.length === 0) throw allSwitchedOff(listing)

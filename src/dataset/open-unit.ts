@@ -1,7 +1,8 @@
 import { contentOf } from '../containers/text/chunks.ts'
 import { JsonRecords } from '../containers/text/json-records.ts'
 import type { Unpacked } from '../formats/adapter.ts'
-import { digest, unpack } from '../formats/registry.ts'
+import { withChosenConversation } from '../formats/chosen-conversation.ts'
+import { digest, recognise, unpack } from '../formats/registry.ts'
 import { UserError, type Trouble } from '../lib/user-error.ts'
 import { indexRecords } from '../table/record-table.ts'
 import type { Folder, LinePlace, Records } from '../table/records.ts'
@@ -54,7 +55,8 @@ export async function openUnit(unit: Unit, open: () => Promise<Bytes>, folder: F
 
   const container = await openContainer(path, await open())
   if (container.kind === 'parquet') {
-    const unpacked = await unpack({ path, parquet: container.table }, folder)
+    const unpacked =
+      (await unpack({ path, parquet: container.table }, folder)) ?? (await asChosen(container.table, unit))
     if (hasRecords(unpacked)) return whole(unpacked, true)
     return {
       table: container.table,
@@ -67,13 +69,21 @@ export async function openUnit(unit: Unit, open: () => Promise<Bytes>, folder: F
   if (container.kind === 'zip') {
     const unpacked = await unpack({ path, archive: container.archive }, folder)
     if (hasRecords(unpacked)) return whole(unpacked, true)
-    throw new UserError(`${path} is a ZIP file, and no Inspect log.`, 'Unpack it, and open its folder.')
+    throw new UserError(
+      `${path} is a ZIP file, and no Inspect log.`,
+      'To open it as a folder, give it the ending .zip.',
+    )
   }
   const stored = await whole({ records: container.records, isSelfContained: true }, false)
-  const unpacked = await unpack({ path, table: stored.table }, folder)
+  const unpacked = (await unpack({ path, table: stored.table }, folder)) ?? (await asChosen(stored.table, unit))
   if (!hasRecords(unpacked)) return stored
   const opened = await whole(unpacked, true)
   return { ...opened, faults: withFaults(stored.faults, opened.faults), halfLine: stored.halfLine }
+}
+
+async function asChosen(table: RowTable, { conversation }: Unit): Promise<Partial<Unpacked> | undefined> {
+  if (!conversation || (await recognise(table))) return undefined
+  return { records: withChosenConversation(table, conversation), isSelfContained: true }
 }
 
 function hasRecords(unpacked: Partial<Unpacked> | undefined): unpacked is Unpacked {

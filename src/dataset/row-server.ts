@@ -16,8 +16,10 @@ import { reopenRecords } from './open-unit.ts'
 import type { JobSource, OpenPart } from './scan/job.ts'
 import type { Part } from './scan/plan.ts'
 import type { Segment } from './segment.ts'
-import { storedRecords, type StoredRecord } from './stored-records.ts'
+import { storedRecords, tableOfStored, type StoredRecord } from './stored-records.ts'
 import type { Reading } from './unit-reader.ts'
+import { fieldNames } from '../formats/adapter.ts'
+import type { JsonObject } from '../lib/json.ts'
 
 export interface FoundRow extends Place {
   file: number
@@ -85,6 +87,13 @@ export class RowServer {
     const isParquet = entry.segment ? !entry.segment.records : await this.isParquet(entry, signal)
     const records = isParquet ? undefined : await this.records(entry, [row], signal, false)
     return records ? ((await records.next()).value as StoredRecord) : this.catalogue.access.open(entry.unit, signal)
+  }
+
+  async firstRecord(file: number): Promise<JsonObject> {
+    const [{ signal }, { path }] = [new AbortController(), this.entryAt(file)]
+    const opened = await this.open(file, 0, signal)
+    const table = 'size' in opened ? await openParquet(path, opened) : tableOfStored(path, opened)
+    return table.readRow(0, fieldNames(table))
   }
 
   /** For a scan, whose reads are too large to cache and give way to a click's. Each is the caller's to keep. */

@@ -136,7 +136,7 @@ export function describePlainTables({ tables }: Pick<DatasetState, 'tables'>): s
   return [
     main &&
       main.format === undefined &&
-      'This is a plain table, with nothing to replay: no column holds a conversation in a form that Rollscope knows.',
+      'This is a plain table, with nothing to replay: no column holds a conversation in a form that Rollscope knows. If one does, give it the role "conversation".',
     sides.length > 0 &&
       `Not counted, since ${why}: the side ${sides.length === 1 ? 'table' : 'tables'} ${named.join(', ')}${others}.`,
   ].flatMap((note) => note || [])

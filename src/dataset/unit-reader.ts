@@ -54,7 +54,10 @@ export class UnitReader {
   async read(unit: Unit, { folder, isWanted, signal, priority, usesCache }: ReadOptions): Promise<Reading> {
     const { source, gathered, path } = unit
     const context = this.access.context(signal, priority !== undefined)
-    const key = usesCache && this.cache && !gathered && source.cacheKey ? `${source.cacheKey} ${path}` : undefined
+    const key =
+      usesCache && this.cache && !gathered && !unit.conversation && source.cacheKey
+        ? `${source.cacheKey} ${path}`
+        : undefined
     const cached = key === undefined ? undefined : await this.cache!.get(key)
     const lacksWanted = [...(cached?.segment.columns.values() ?? [])].some(
       ({ name, values }) => !values && isWanted(name),

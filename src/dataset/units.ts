@@ -5,10 +5,12 @@ import { folderOf } from '../lib/paths.ts'
 import type { DataFile } from '../io/byte-source.ts'
 import { mayHoldData } from '../io/sniff.ts'
 import { folderOfFiles, type ListedFolder, type OpenBytes } from './folder.ts'
+import type { ConversationChoice } from '../table/table.ts'
 
 /** What is read as one table: a file, or the folder of one episode, for which one of its files stands. */
 export interface Unit extends DataFile {
   gathered?: Gathered
+  conversation?: ConversationChoice
 }
 
 export interface Units {

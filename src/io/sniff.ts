@@ -12,6 +12,10 @@ export function isGzip(head: Uint8Array): boolean {
   return head[0] === 0x1f && head[1] === 0x8b
 }
 
+export function isZstd(head: Uint8Array): boolean {
+  return [0x28, 0xb5, 0x2f, 0xfd].every((byte, index) => head[index] === byte)
+}
+
 export function startOf(head: Uint8Array): string {
   return new TextDecoder().decode(head.subarray(0, SNIFFED_BYTES))
 }

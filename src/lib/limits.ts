@@ -18,6 +18,8 @@ export const LIMITS = {
   wholeDownloadBytes: 300_000_000,
   /** CSV, and Parquet or ZIP inside gzip, can't be read a piece at a time. */
   wholeFileBytes: 300_000_000,
+  /** A tar file has no index, so its members are kept. */
+  tarBytes: 1_000_000_000,
   /** How far a compressed stream may grow, once it has given this much. */
   growth: { times: 500, fromBytes: 50_000_000 },
 } as const

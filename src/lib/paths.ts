@@ -13,7 +13,7 @@ export function folderName(path: string): string {
   return baseName(folderOf(path).slice(0, -1))
 }
 
-const DATA_ENDING = /\.(parquet|parq|pq|jsonl|ndjson|(traj\.)?json|traj|eval|csv|tsv)(\.gz)?( \(\d+\))?$/i
+const DATA_ENDING = /\.(parquet|parq|pq|jsonl|ndjson|(traj\.)?json|traj|eval|csv|tsv)(\.gz|\.zst)?( \(\d+\))?$/i
 
 /** A hint of which files in a folder to read, and to complain about. What a file is, its content says. */
 export function hasDataEnding(path: string): boolean {
@@ -30,5 +30,7 @@ export function isHidden(path: string): boolean {
 }
 
 export function hasLinesEnding(path: string): boolean {
-  return /\.(jsonl|ndjson)(\.gz)?( \(\d+\))?$/i.test(path)
+  return /\.(jsonl|ndjson)(\.gz|\.zst)?( \(\d+\))?$/i.test(path)
 }
+
+export const ARCHIVE_ENDING = /\.(zip|tgz|tar(\.gz|\.zst)?)$/i

@@ -45,6 +45,8 @@ export interface Archive {
   name: string
   size: number
   members: string[]
+  sizeOf(member: string): number
+  read(member: string): Promise<Uint8Array>
   json(member: string): Promise<unknown>
 }
 

@@ -75,6 +75,9 @@ export interface RowTable {
   prefetchRow(row: number, names: string[], maxBytes: number): Promise<void>
 }
 
+/** For a table in no known format: where its conversation is, or its two halves. Each is a column, or a path in one. */
+export const CONVERSATION_ROLES = ['conversation', 'prompt', 'response'] as const
+
 export const SINGLE_COLUMN_ROLES = [
   'id',
   'step',
@@ -99,6 +102,7 @@ export const SINGLE_COLUMN_ROLES = [
   'takeoverTurn',
   'teacherShare',
   'startTime',
+  ...CONVERSATION_ROLES,
 ] as const
 
 /**
@@ -151,4 +155,13 @@ export type KeyRange = [first: number, end: number]
 
 export function isNumeric(column: Column): boolean {
   return column.kind === 'integer' || column.kind === 'number' || column.numeric === true
+}
+
+export type ConversationChoice = Partial<Record<(typeof CONVERSATION_ROLES)[number], string>>
+
+/** Later choices overrule earlier ones. Undefined where none says where the replies are. */
+export function conversationChoiceOf(...layers: RoleChoices[]): ConversationChoice | undefined {
+  const latest = layers.findLast((choices) => CONVERSATION_ROLES.some((role) => choices[role]))
+  const [conversation, prompt, response] = CONVERSATION_ROLES.map((role) => latest?.[role]?.[0])
+  return (conversation ?? response) === undefined ? undefined : { conversation, prompt, response }
 }

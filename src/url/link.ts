@@ -292,7 +292,7 @@ export function parseFilter(value: string): Filter | undefined {
   return fits ? { column, operator, values } : undefined
 }
 
-function parseRole(value: string): [RoleName, string[]] | undefined {
+export function parseRole(value: string): [RoleName, string[]] | undefined {
   const [name, ...columns] = splitFields(value)
   const role = ROLE_NAMES.find((known) => known === name)
   return role && [role, columns]

@@ -5,6 +5,7 @@ import type { LocalSet } from '../../io/local-files.ts'
 import { DEFAULT_HUB, type Link } from '../../url/link.ts'
 import { parseLocalSource, type LocalName } from '../../url/local-source.ts'
 import { Session } from './session.ts'
+import { conversationChoiceOf } from '../../table/table.ts'
 
 type Wanted = Pick<Link, 'sources' | 'hub' | 'off' | 'roles'>
 
@@ -32,7 +33,8 @@ export function followLink({ sources, hub, off, roles }: Wanted, tokenFor: (type
   wanted = { sources, hub, off, roles, tokenFor }
   const isSame = (part: keyof Wanted): boolean => JSON.stringify(wanted[part]) === JSON.stringify(before?.[part])
   const isSameSource = isSame('sources') && isSame('hub')
-  if (!isSameSource || !isSame('off')) open(isSameSource)
+  const [conversation, earlier] = [roles, before?.roles ?? {}].map((own) => JSON.stringify(conversationChoiceOf(own)))
+  if (!isSameSource || !isSame('off') || conversation !== earlier) open(isSameSource)
   else if (!isSame('roles')) void useDataset.getState().session?.dataset.chooseRoles(roles)
 }
 
@@ -48,10 +50,8 @@ function open(isSameSource: boolean): void {
   const { session: before, serial, title, subsets } = useDataset.getState()
   before?.close()
   if (name && !local) return useDataset.setState({ ...initialState(-Math.abs(serial) - 1), wanted: name }, true)
-  const session = new Session(
-    local ? { local, off } : { sources: sources.length > 0 ? sources : ['./'], base: location.href, hub, off },
-    roles,
-  )
+  const where = local ? { local } : { sources: sources.length > 0 ? sources : ['./'], base: location.href, hub }
+  const session = new Session({ ...where, off, roles })
   // The dataset's menu stays open while its splits are switched.
   if (isSameSource) session.dataset.store.setState({ title, subsets })
   useDataset.setState({ ...session.dataset.state, session }, true)

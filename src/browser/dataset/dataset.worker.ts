@@ -11,12 +11,15 @@ import { listRemote } from '../../io/list-remote.ts'
 import type { Listing } from '../../io/listing.ts'
 import type { LocalSet } from '../../io/local-files.ts'
 import { expose, transfer } from '../../lib/rpc.ts'
-import type { Place } from '../../table/table.ts'
+import type { ConversationChoice, Place, RoleChoices } from '../../table/table.ts'
 import { storeOf } from '../cache.ts'
+import type { PartKind } from '../../episode/episode.ts'
+import { chosenMessages } from '../../formats/chosen-conversation.ts'
+import { readConversation } from '../../formats/messages/conversation.ts'
 
 // One of these workers holds one dataset's catalogue, and makes all its requests.
 
-export type DatasetRequest = { off: string[] } & (
+export type DatasetRequest = { off: string[]; roles: RoleChoices } & (
   { local: LocalSet } | { sources: string[]; base: string; hub: HubAccess }
 )
 
@@ -25,6 +28,8 @@ export interface RowApi extends Pick<Bytes, 'read'> {
   /** A Parquet file's size, or else the row itself. */
   open(): Promise<{ size: number } | StoredRecord>
 }
+
+const PREVIEW = { parts: 8, characters: 240 }
 
 let started: { calls: CatalogueCalls; rows: RowServer }
 const jobs = new Map<number, AbortController>()
@@ -56,6 +61,7 @@ const api = {
     started = startCatalogue({
       list: (context) => list(request, context),
       off: request.off,
+      roles: request.roles,
       isWatched: true,
       cache: storeOf(import.meta.url),
       onUpdate(news) {
@@ -100,6 +106,13 @@ const api = {
       moreRecords: () => source.moreRecords().then((records) => handedOver(records, records)),
     }
     serveOn(port, served, signalOf(job))
+  },
+
+  /** How the first record of a file would read with this choice. */
+  async preview(file: number, choice: ConversationChoice): Promise<{ kind: PartKind; text: string }[]> {
+    const { prompt, turns } = readConversation(chosenMessages(await started.rows.firstRecord(file), choice))
+    const parts = [prompt, ...turns.map((turn) => turn.parts)].flat()
+    return parts.slice(0, PREVIEW.parts).map(({ kind, text }) => ({ kind, text: text.slice(0, PREVIEW.characters) }))
   },
 
   prefetch: (file: number, row: number): Promise<void> => started.rows.prefetch(file, row),

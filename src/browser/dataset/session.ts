@@ -5,7 +5,7 @@ import { Dataset, refusalOf } from '../../dataset/dataset.ts'
 import type { Deferred } from '../../dataset/schema.ts'
 import { patternOf, type FindQuery } from '../../episode/find.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
-import { splitKey, type RoleChoices } from '../../table/table.ts'
+import { splitKey } from '../../table/table.ts'
 import { SqlSession } from '../console/sql-session.ts'
 import { RowLabels } from '../labels/row-labels.ts'
 import type { DatasetRequest } from './dataset.worker.ts'
@@ -38,9 +38,9 @@ export class Session {
   /** Whether its files can be listed again. Those chosen in a dialog are given once. */
   readonly canRefresh: boolean
 
-  constructor(request: DatasetRequest, roles: RoleChoices) {
+  constructor(request: DatasetRequest) {
     this.host = new BrowserHost(request)
-    this.dataset = new Dataset(this.host, roles)
+    this.dataset = new Dataset(this.host, request.roles)
     this.traces = new Traces(this.dataset)
     this.labels = new RowLabels(this.dataset)
     this.sql = new SqlSession(this)

@@ -7,7 +7,7 @@ import { formatBytes, plural } from '../../lib/format.ts'
 import { sentencesOf } from '../../lib/user-error.ts'
 import { holdsNoData } from '../../io/listing.ts'
 import { MANIFEST_NAME, MANIFEST_VERSION, type WrittenManifest } from '../../io/manifest.ts'
-import { joinedFiles, joinsOf, listDisk, withoutJoined, withoutOutsiders, type JoinOptions } from '../disk-dataset.ts'
+import { joinedFiles, joinsOf, listDisk, withoutJoined, withoutOutsiders, type DataOptions } from '../disk-dataset.ts'
 import { findFiles, isWithin } from '../disk-files.ts'
 import { isRemote } from '../remote.ts'
 import { appFiles, JOINED_FOLDER, siteFolder } from '../site.ts'
@@ -15,7 +15,7 @@ import { say, warn } from '../terminal.ts'
 import { copyData } from './copy-data.ts'
 import { NO_LIMITS, PAGES_LIMITS, SiteFolder } from './site-folder.ts'
 
-export interface BundleOptions extends JoinOptions {
+export interface BundleOptions extends DataOptions {
   out: string
   title?: string
   target: 'pages' | 'plain'
@@ -38,6 +38,7 @@ export async function bundle(sources: string[], options: BundleOptions): Promise
     const out = realpathSync(site.root)
     const local = found.filter(({ location }) => !isWithin(out, location))
     const dataset = await listDisk(withoutOutsiders(local, options.followLinks ?? false))
+    dataset.roles = { ...dataset.roles, ...options.role }
     for (const trouble of dataset.troubles) warn(sentencesOf(trouble))
     const ending = options.target === 'pages' ? UNTOUCHED_ENDING : ''
     const { files, episodes } = await copyData(dataset, site, ending)

@@ -1,4 +1,4 @@
-import { copyFile } from 'node:fs/promises'
+import { copyFile, writeFile } from 'node:fs/promises'
 import { skippedOf } from '../../analysis/summary.ts'
 import { openParquet } from '../../containers/parquet/parquet-table.ts'
 import { Catalogue } from '../../dataset/catalogue.ts'
@@ -48,7 +48,10 @@ export async function copyData(
     const target = freePath(stem, path.slice(stem.length).replace(/\.gz$/, ending ? '' : '$&'))
     site.refuseFileOf(path, unit.size!)
     progress(`Written ${formatBytes(site.bytes)}: ${target}`)
-    await copyFile(dataset.onDisk.get(path)!.location, site.stage(target))
+    // A member of an archive has no place on the disk.
+    const location = dataset.onDisk.get(path)?.location
+    if (location) await copyFile(location, site.stage(target))
+    else await writeFile(site.stage(target), await unit.source.read(0, unit.size!, new FileAccess().context()))
     return [{ path: target, size: site.measure(target) }]
   }
   const write = async (alike: Input[]): Promise<Written[]> => {

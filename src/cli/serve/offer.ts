@@ -8,13 +8,13 @@ import { PACKED_FILE_BYTES, type PackHeader } from '../../io/packs.ts'
 import { SNIFFED_BYTES } from '../../io/sniff.ts'
 import { hash } from '../../lib/hash.ts'
 import { sentencesOf } from '../../lib/user-error.ts'
-import { listDisk, withoutOutsiders, type JoinOptions } from '../disk-dataset.ts'
+import { listDisk, withoutOutsiders, type DataOptions } from '../disk-dataset.ts'
 import { filesUnder, type DiskFile } from '../disk-files.ts'
 import { DATA_FOLDER, JOINED_FOLDER } from '../site.ts'
 import { warn } from '../terminal.ts'
 import { Watcher } from './watcher.ts'
 
-export interface OfferOptions extends JoinOptions {
+export interface OfferOptions extends DataOptions {
   followLinks?: boolean
   poll?: boolean
 }
@@ -124,7 +124,7 @@ export class Offer {
       fingerprint,
       revision,
       origin: await this.origin,
-      roles,
+      roles: { ...roles, ...this.options.role },
       join: joins.map(({ path, name }) => ({ path, name, on: this.options.on })),
       files: files.map(({ path, size, config, split, isStray }) => ({
         path: DATA_FOLDER + path,

@@ -2,10 +2,10 @@ import { joinBytes } from '../../lib/bytes.ts'
 import { formatBytes } from '../../lib/format.ts'
 import { LIMITS, pastLimit } from '../../lib/limits.ts'
 import type { Bytes } from '../../io/byte-source.ts'
-import { isGzip, SNIFFED_BYTES } from '../../io/sniff.ts'
-import { gunzip } from './gzip.ts'
+import { isGzip, isZstd, SNIFFED_BYTES } from '../../io/sniff.ts'
+import { gunzip, unzstd } from './compression.ts'
 
-/** A file's content from its start on, whether or not it is stored gzipped. */
+/** A file's content from its start on, whether or not it is stored compressed. */
 export interface Content {
   name: string
   /** The first bytes, by which it is recognised. */
@@ -25,12 +25,16 @@ const GAP_BYTES = 16_384
 export async function contentOf(name: string, bytes: Bytes): Promise<Content> {
   const head = await bytes.read(0, Math.min(bytes.size, HEAD_BYTES))
   const stored = (): AsyncIterable<Uint8Array> => readAhead(bytes, head)
-  if (!isGzip(head)) {
+  if (!isGzip(head) && !isZstd(head)) {
     const read: Content['read'] = (start, end) => bytes.read(start, Math.min(end, bytes.size))
     return { name, head, chunks: stored, read, readEach: (ranges) => readRuns(read, ranges), isSeekable: true }
   }
-  const chunks = (): AsyncIterable<Uint8Array> => gunzip(name, stored())
-  // A gzip stream has no way in but its start.
+  async function* chunks(): AsyncIterable<Uint8Array> {
+    if (isGzip(head)) return yield* gunzip(name, stored())
+    refuseLargeWhole(name, bytes.size)
+    yield* unzstd(name, await bytes.read(0, bytes.size))
+  }
+  // A compressed stream has no way in but its start.
   const readEach: Content['readEach'] = (ranges) => cutOut(chunks(), ranges)
   const read: Content['read'] = async (start, end) => {
     for await (const piece of readEach([[start, end]])) return piece

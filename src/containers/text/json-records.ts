@@ -6,7 +6,7 @@ import { hasLinesEnding } from '../../lib/paths.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
 import type { LinePlace, Locator, Records, ScanOptions } from '../../table/records.ts'
 import type { Content } from './chunks.ts'
-import { CutGzip } from './gzip.ts'
+import { CutGzip } from './compression.ts'
 import { BracketSplitter, LineSplitter, NEWLINE, OPEN_LIST, type Span, type Splitter } from './json-splitters.ts'
 import { decodeJson } from './utf8.ts'
 

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react'
 import type { Table } from '../../dataset/state.ts'
-import { choicesOf, isNumeric, type Column, type RoleName } from '../../table/table.ts'
+import { choicesOf, conversationChoiceOf, isNumeric, type Column, type RoleName } from '../../table/table.ts'
 import { navigate, useLink } from '../../state/link-store.ts'
 import { Dialog } from '../../ui/dialog.tsx'
+import { ConversationRoles } from './conversation-roles.tsx'
 
 const isAny = (): boolean => true
 const isFlag = ({ kind }: Column): boolean => kind === 'boolean'
@@ -41,6 +42,9 @@ export default function RolesDialog({ table, onClose }: { table: Table; onClose(
   }
   return (
     <Dialog title="Column roles" onClose={onClose}>
+      {(table.format === undefined || conversationChoiceOf(chosen)) && (
+        <ConversationRoles table={table} onUse={onClose} />
+      )}
       <p className="muted">Charts and comparisons go by these. The link carries your changes.</p>
       <div className="roles">
         {ROLES.map(([role, label, fits]) => {

@@ -4,6 +4,7 @@ import type { RowTable } from '../../table/table.ts'
 import { fieldNames } from '../adapter.ts'
 import { wholeConversation } from '../messages/cells.ts'
 import { hasMessageFields, isConversation, speakerOf } from '../messages/message.ts'
+import { CHOSEN } from '../chosen-conversation.ts'
 
 /** Which columns hold the conversation. */
 export interface Layout {
@@ -18,6 +19,7 @@ const USUAL_NAMES = ['messages', 'conversations', 'conversation', 'traj', 'traje
 const QUESTION_NAMES = ['prompt', 'raw_prompt', 'source_prompt']
 
 function choose(names: string[], holdsMessages: (name: string) => boolean): Layout | undefined {
+  if (names.includes(CHOSEN.messages)) return CHOSEN
   const spelled = (wanted: string): string | undefined => names.find((name) => name.toLowerCase() === wanted)
   const usual = USUAL_NAMES.map(spelled).find((name) => name !== undefined && holdsMessages(name))
   if (usual !== undefined) return { messages: usual }

@@ -20,7 +20,7 @@ const FILE_ROUTES = ['tree', 'blob', 'resolve', 'raw', 'blame']
 const ROUTES = [...FILE_ROUTES, 'viewer', 'embed']
 const NAME = /^\w[\w.-]*$/
 /** `data/train.parquet` is a file beside the site, though it is shaped like an id. */
-const FILE_ENDING = /\.(parquet|jsonl?|ndjson|csv|tsv|gz|eval|traj)$/i
+const FILE_ENDING = /\.(parquet|jsonl?|ndjson|csv|tsv|gz|zst|zip|tar|tgz|eval|traj)$/i
 
 /** Undefined for an address that isn't the Hub's. Addresses on the `hub` origin count as the Hub's too. */
 export function parseHubAddress(address: string, hub: string): HubAddress | undefined {

@@ -1,4 +1,4 @@
-import { hasDataEnding, isHidden } from '../../lib/paths.ts'
+import { ARCHIVE_ENDING, hasDataEnding, isHidden } from '../../lib/paths.ts'
 import { UserError } from '../../lib/user-error.ts'
 import type { ReadContext } from '../byte-source.ts'
 import { HttpSource } from '../http-source.ts'
@@ -42,11 +42,14 @@ async function listRevision(address: HubAddress, access: HubAccess, context: Rea
   const inside = [...stored.keys()].filter((path) => path === wanted || path.startsWith(`${wanted}/`) || matches(path))
   const parquet = [...stored.keys()].filter((path) => PARQUET.test(path))
   // Beside Parquet, other files are its description or its source.
-  const hasParquet = inside.some((path) => PARQUET.test(path))
-  const hasLogs = !hasParquet && inside.some((path) => LOGS.test(path) && !isHidden(path))
-  const data = hasParquet
-    ? parquet
-    : [...stored.keys()].filter((path) => path === wanted || (hasDataEnding(path) && !isHidden(path)))
+  // Beside logs, Parquet is their summary.
+  const hasLogs = inside.some((path) => LOGS.test(path) && !isHidden(path))
+  const hasParquet = !hasLogs && inside.some((path) => PARQUET.test(path))
+
+  const data =
+    hasParquet && !ARCHIVE_ENDING.test(wanted ?? '')
+      ? parquet
+      : [...stored.keys()].filter((path) => path === wanted || (hasDataEnding(path) && !isHidden(path)))
   const isConverted = address.revision === CONVERTED_REVISION
   const card =
     commit.card ??

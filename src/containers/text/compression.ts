@@ -4,6 +4,7 @@ import { UserError } from '../../lib/user-error.ts'
 
 /** Gzip can grow a thousandfold, so it is fed in small pieces. */
 const FED_BYTES = 16_384
+const MOST_IDLE_STEPS = 1000
 
 /** What came out before the cut is sound, which isn't so of a damaged file. */
 export class CutGzip extends UserError {}
@@ -41,7 +42,25 @@ export async function* gunzip(name: string, stored: AsyncIterable<Uint8Array>): 
   if (isInMember) throw new CutGzip(`${name} is cut short as gzip.`, 'Download or compress it again.', 'wait')
 }
 
-export function refuseBomb(name: string, bytesIn: number, bytesOut: number): void {
+/** Takes the whole file, since the decoder can't wait for more. */
+export async function* unzstd(name: string, stored: Uint8Array): AsyncIterable<Uint8Array> {
+  const decoder = new (await import('zstddec/stream')).ZSTDDecoder()
+  await decoder.init()
+  const damaged = new UserError(`${name} is cut short or damaged as Zstandard.`, 'Download or compress it again.')
+  let [bytesOut, idleSteps] = [0, 0]
+  try {
+    for (const piece of decoder.decodeStreaming([stored])) {
+      // The decoder meets damage by giving nothing, for ever.
+      if ((idleSteps = piece.length > 0 ? 0 : idleSteps + 1) > MOST_IDLE_STEPS) throw damaged
+      refuseBomb(name, stored.length, (bytesOut += piece.length))
+      yield piece
+    }
+  } catch (error) {
+    throw error instanceof UserError ? error : damaged
+  }
+}
+
+function refuseBomb(name: string, bytesIn: number, bytesOut: number): void {
   if (bytesOut <= Math.max(LIMITS.growth.fromBytes, LIMITS.growth.times * bytesIn)) return
   throw new UserError(
     `${formatBytes(bytesIn)} of ${name} unpack to ${formatBytes(bytesOut)}; the limit is ${LIMITS.growth.times} times their size.`,

@@ -1,0 +1,67 @@
+import { blobSource } from '../io/blob-source.ts'
+import type { DataFile, FileVersion } from '../io/byte-source.ts'
+import type { FileAccess } from '../io/file-access.ts'
+import { withUniquePaths, type Listing } from '../io/listing.ts'
+import { ARCHIVE_ENDING, hasDataEnding, isHidden } from '../lib/paths.ts'
+import { troubleOf } from '../lib/user-error.ts'
+
+/** Opens each archive that someone chose as the folder that it holds. One that merely lies in a folder may be a checkpoint. */
+export class Archives {
+  private readonly access: FileAccess
+  private readonly opened = new Map<string, { version: FileVersion; members: DataFile[] }>()
+
+  constructor(access: FileAccess) {
+    this.access = access
+  }
+
+  async unpack(listing: Listing): Promise<Listing> {
+    const isArchive = ({ path, isStray }: DataFile): boolean => !isStray && ARCHIVE_ENDING.test(path)
+    if (!listing.files.some(isArchive)) return listing
+    const [files, troubles]: [DataFile[][], Listing['troubles']] = [[], [...listing.troubles]]
+    for (const file of listing.files) {
+      const isAlone = listing.files.length === 1
+      try {
+        files.push(
+          isArchive(file)
+            ? await this.membersOf(file, isAlone ? '' : `${file.path.replace(ARCHIVE_ENDING, '')}/`)
+            : [file],
+        )
+      } catch (error) {
+        if (isAlone) throw error
+        troubles.push(troubleOf(error))
+      }
+    }
+    return { ...listing, files: withUniquePaths(files.flat()), troubles }
+  }
+
+  private async membersOf(archive: DataFile, prefix: string): Promise<DataFile[]> {
+    const context = this.access.context()
+    const known = this.opened.get(archive.path)
+    if (known && (await archive.source.isStill(known.version, context))) return known.members
+    const { membersOf } = await import('../containers/archive.ts')
+    const found = [...(await membersOf(archive.path, await this.access.openUncached(archive)))]
+      .map(([path, file]) => ({ path: path.replace(/^(\.?\/)+/, ''), file }))
+      .filter(({ path }) => !isHidden(path))
+    // An Inspect log may have been saved under this ending.
+    if (found.some(({ path }) => path === '_journal/start.json' || path === 'header.json')) return [archive]
+
+    const [root = ''] = /^[^/]+\//.exec(found[0]?.path ?? '') ?? []
+    const shared = found.every(({ path }) => path.startsWith(root)) ? root.length : 0
+    const { compare } = new Intl.Collator('en', { numeric: true })
+    const lastModified = Date.now()
+    const members = found
+      .toSorted((a, b) => compare(a.path, b.path))
+      .map(({ path: stored, file }): DataFile => {
+        const path = prefix + stored.slice(shared)
+        return {
+          path,
+          home: archive.home,
+          size: file.size,
+          isStray: !hasDataEnding(path),
+          source: blobSource(path, { ...file, lastModified }),
+        }
+      })
+    this.opened.set(archive.path, { version: await archive.source.open(context), members })
+    return members
+  }
+}
