@@ -1,6 +1,6 @@
 import { Reader, Uint8ArrayWriter, ZipReader, type FileEntry } from '@zip.js/zip.js/lib/zip-core-custom.js'
 import { inflateSync } from 'fflate'
-import { buf as crc32 } from 'crc-32'
+import crc32 from 'crc-32'
 import { formatBytes } from '../lib/format.ts'
 import { LIMITS, pastLimit } from '../lib/limits.ts'
 import { messageOf, UserError } from '../lib/user-error.ts'
@@ -70,7 +70,7 @@ async function extract(where: string, entry: FileEntry): Promise<Uint8Array> {
   }
   const stored = await entry.getData(new Uint8ArrayWriter(), { passThrough: true, useWebWorkers: false })
   const content = await decompress(stored, size)
-  if (content.length === size && crc32(content) >>> 0 === entry.signature) return content
+  if (content.length === size && crc32.buf(content) >>> 0 === entry.signature) return content
   throw new UserError(
     `${where} is damaged: it has another size or checksum than it states.`,
     'Download or write it again.',

@@ -1,4 +1,4 @@
-import { buf as crc32 } from 'crc-32'
+import crc32 from 'crc-32'
 import type { PageHeader } from 'hyparquet'
 import { parquetHeader } from 'hyparquet/src/column.js'
 import { readerOf } from './ranges.ts'
@@ -57,6 +57,6 @@ export function verifyChecksums(run: Uint8Array): void {
   if (run.length === 0 || parquetHeader(readerOf(run)).crc === undefined) return
   for (const { header, content } of splitPages(run)) {
     const stored = content.subarray(content.length - header.compressed_page_size)
-    if (header.crc !== undefined && crc32(stored) !== (header.crc | 0)) throw new Error('a page fails its checksum')
+    if (header.crc !== undefined && crc32.buf(stored) !== (header.crc | 0)) throw new Error('a page fails its checksum')
   }
 }
