@@ -7,7 +7,7 @@ import { phaseColumns, runAndStep, STEP_ROLES } from './steps.ts'
 
 export const miles = rolloutAdapter({
   format: 'Miles',
-  matches: (has) => ['sample_index', 'status', 'messages'].every(has),
+  matches: (has) => ['sample_index', 'status', 'reward', 'prompt', 'messages'].every(has),
   traces: ['prompt', 'messages'],
   roles: { ...STEP_ROLES, score: 'reward', group: ['run', 'phase', 'step', 'problem', 'group_index'] },
   messages({ prompt, messages: stored, status }) {

@@ -1,4 +1,6 @@
-import { ARCHIVE_ENDING, hasDataEnding, isHidden } from '../../lib/paths.ts'
+import { plural } from '../../lib/format.ts'
+import { asList, asObject } from '../../lib/loose.ts'
+import { ARCHIVE_ENDING, baseName, hasDataEnding, isHidden, stemOf } from '../../lib/paths.ts'
 import { UserError } from '../../lib/user-error.ts'
 import type { ReadContext } from '../byte-source.ts'
 import { HttpSource } from '../http-source.ts'
@@ -41,29 +43,32 @@ async function listRevision(address: HubAddress, access: HubAccess, context: Rea
   const matches = globMatcher(wanted ?? '**')
   const inside = [...stored.keys()].filter((path) => path === wanted || path.startsWith(`${wanted}/`) || matches(path))
   const parquet = [...stored.keys()].filter((path) => PARQUET.test(path))
-  // Beside Parquet, other files are its description or its source.
-  // Beside logs, Parquet is their summary.
-  const hasLogs = inside.some((path) => LOGS.test(path) && !isHidden(path))
-  const hasParquet = !hasLogs && inside.some((path) => PARQUET.test(path))
-
-  const data =
-    hasParquet && !ARCHIVE_ENDING.test(wanted ?? '')
-      ? parquet
-      : [...stored.keys()].filter((path) => path === wanted || (hasDataEnding(path) && !isHidden(path)))
   const isConverted = address.revision === CONVERTED_REVISION
   const card =
     commit.card ??
     (entries.some(({ path }) => path === 'README.md')
       ? await commit.text('README.md').then(readCard, () => undefined)
       : undefined)
+  const configs = asList(asObject(card).configs)
+  const isAnyParquet = inside.some((path) => PARQUET.test(path))
+  // Beside logs, Parquet that no card declares is their summary. Otherwise the other files are its description or its source.
+  const hasLogs = !(isAnyParquet && configs.length > 0) && inside.some((path) => LOGS.test(path) && !isHidden(path))
+  const data =
+    isAnyParquet && !hasLogs && !ARCHIVE_ENDING.test(wanted ?? '')
+      ? parquet
+      : [...stored.keys()].filter((path) => path === wanted || (hasDataEnding(path) && !isHidden(path)))
+
   const memberships = isConverted ? assignConverted(data) : assignConfigs(hasLogs ? [] : data, card)
 
+  // A file is listed under its narrowest config, and may belong to the one that is asked for as well.
+  const named = configs.filter((entry) => asObject(entry).config_name === config)
+  const asked = named.length > 0 && !isConverted ? assignConfigs(data, { configs: named }) : memberships
   // A path asks for its files whether or not the card lists them.
   const isData = new Set(data)
   const paths =
     wanted || hasLogs
       ? inside.filter((path) => hasLogs || isData.has(path))
-      : [...memberships]
+      : [...asked]
           .filter(([, own]) => (config ?? own.config) === own.config && (split ?? own.split) === own.split)
           .map(([path]) => path)
 
@@ -85,6 +90,18 @@ async function listRevision(address: HubAddress, access: HubAccess, context: Rea
     }
   })
   const listing = listingOf([commit.id, wanted, config, split].filter(Boolean).join('/'), files)
+  const endingOf = (path: string): string => baseName(path).slice(stemOf(path).length)
+  const endings = new Set(paths.map(endingOf))
+  const unsorted =
+    wanted || config || hasLogs || configs.length > 0
+      ? []
+      : data.filter((path) => !memberships.has(path) && !isHidden(path) && endings.has(endingOf(path)))
+  if (unsorted.length > 0) {
+    listing.troubles.push({
+      message: `${commit.id} has ${plural(unsorted.length, 'file')} whose name fits no split, such as ${unsorted[0]}. The Hub leaves those out, and so does this list.`,
+      remedy: `To take them in, open hf://datasets/${commit.id}/**.`,
+    })
+  }
   if (isConverted && paths.some((path) => path.includes('/partial-'))) {
     listing.troubles.push({
       message: `The Hub has converted only the first 5 GB of ${commit.id} to Parquet.`,
