@@ -11,7 +11,8 @@ export default defineConfig({
   // Long, since no test is about speed: the benchmark is.
   expect: { timeout: 20_000 },
   use: {
-    launchOptions: launchOptions(),
+    // A test is over before an optimised DuckDB would repay its compiling.
+    launchOptions: launchOptions('--js-flags=--liftoff-only'),
     viewport: { width: 1600, height: 900 },
     permissions: ['clipboard-read', 'clipboard-write'],
     actionTimeout: 20_000,

@@ -58,6 +58,7 @@ test('Back and Forward return to the same row, filter and scroll', async ({ app,
 
 test('Ctrl-click and middle-click open a row in a new tab', async ({ app, context }) => {
   await app.open()
+  await app.settled()
   for (const how of [{ modifiers: ['ControlOrMeta'] }, { button: 'middle' }]) {
     const [tab] = await Promise.all([context.waitForEvent('page'), app.rows.first().click(how)])
     await expect(tab.getByRole('heading', { name: TEAM_EPISODE })).toBeVisible()

@@ -104,7 +104,7 @@ test('a conversation that is pointed at is previewed, and travels in the link, a
     response: 'out.tries.0.text',
     score: 'points',
   })
-  expect(rollscope('summary', join(out, 'data')).stdout).toBe(said)
+  expect(rollscope('summary', join(out, 'data'), ...flags).stdout).toBe(said)
   expect(rollscope('summary', folder, '--role', 'response~out.absent').stderr).toContain(
     'No row of odd.jsonl has anything at',
   )

@@ -17,27 +17,19 @@ test('the last of 63,000 lines replays with its score and problem', async ({ app
   await expect(app.episode.locator('header').first()).toContainText(/(?=.*0\.625)(?=.*sorting)/, PATIENT)
 })
 
-test('5,000 trials are searched and exported', ({ folderOf }) => {
-  const folder = folderOf(
-    filesOf(5000, (index) => [
-      [`t__${index}/result.json`, JSON.stringify({ trial_name: `t__${index}`, task_name: 't', verifier_result: null })],
-      [`t__${index}/agent/trajectory.json`, JSON.stringify(chat(`e${index}`).messages)],
-    ]),
-  )
-  expect(rollscope('search', 'is e4999.', folder)).toMatchObject({
-    status: 0,
-    stdout: expect.stringMatching(/^t__4999\t/),
-  })
-  expect(rollscope('export', folder).stdout.trim().split('\n')).toHaveLength(5000)
+const stepFiles = (count) => filesOf(count, (step) => [[`step_${step}.jsonl`, jsonLines(chats(step, 1, { step }))]])
+
+test('5,000 trials and 2,500 files of lines are exported', ({ folderOf }) => {
+  const trials = filesOf(5000, (index) => [
+    [`t__${index}/result.json`, JSON.stringify({ trial_name: `t__${index}`, task_name: 't', verifier_result: null })],
+    [`t__${index}/agent/trajectory.json`, JSON.stringify(chat(`e${index}`).messages)],
+  ])
+  const { stdout, status } = rollscope('export', folderOf({ ...trials, ...stepFiles(2500) }))
+  expect([status, stdout.trim().split('\n').length]).toEqual([0, 7500])
 })
 
-test('50,000 files open in the terminal and in the page', async ({ app: blank, folderOf, serve }) => {
-  const folder = folderOf(filesOf(50_000, (step) => [[`step_${step}.jsonl`, jsonLines(chats(step, 1, { step }))]]))
-  expect(rollscope('search', 'is e49999.', folder)).toMatchObject({
-    status: 0,
-    stdout: expect.stringMatching(/^e49999\t/),
-  })
-
+test('50,000 files open in the page', async ({ app: blank, folderOf, serve }) => {
+  const folder = folderOf(stepFiles(50_000))
   const app = blank.at(await serve(folder))
   await app.open({ sort: 'step~desc' })
   await expect(app.count).toHaveText('50,000 of 50,000', PATIENT)

@@ -11,7 +11,7 @@ export function findChromium(): string | undefined {
   )
 }
 
-export function launchOptions(): LaunchOptions {
+export function launchOptions(...more: string[]): LaunchOptions {
   return {
     executablePath: findChromium(),
     // No name or address but the loopback resolves, in pages and workers alike, so nothing can reach the real Hub.
@@ -22,6 +22,7 @@ export function launchOptions(): LaunchOptions {
       '--disable-gpu',
       // The address bar's hidden pages cost a second of CPU for each new profile.
       '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,PaintHolding,MediaRouter,OptimizationHints',
+      ...more,
     ],
   }
 }

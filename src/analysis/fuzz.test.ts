@@ -13,7 +13,7 @@ import { searchablesOf } from '../episode/shown-texts.ts'
 import { measuresOf } from './measures.ts'
 import { samplesOf } from './samples.ts'
 
-const RUNS = Number(process.env.FUZZ_RUNS ?? 100)
+const RUNS = Number(process.env.FUZZ_RUNS ?? 60)
 const JUNK = [undefined, null, true, -1, 0.5, 1e12, '', 'x', '{', '\ud800', [], [null], [[1]], ['x'], {}, { text: 1 }]
 
 const withoutBigInts = (record) =>

@@ -1,9 +1,10 @@
 import { guessRoles, isScoreName } from '../formats/guess-roles.ts'
 import { countScores, holdsNumbers } from '../formats/score-text.ts'
+import { uniqueNamer } from '../lib/unique-names.ts'
 import { groupBy } from '../lib/group-by.ts'
 import { choicesOf, SINGLE_COLUMN_ROLES, type Column, type RoleChoices, type Roles } from '../table/table.ts'
-import { shareARow, storedValues, type PlannedColumn, type Shard } from './cells.ts'
-import { addSources } from './schema.ts'
+import { shareARow, storedValues, type PlannedColumn, type Shard, type Source } from './cells.ts'
+import { addSources, plannedColumn } from './schema.ts'
 
 /**
  * The roles of several shards as one table. A role takes the first name that it has; where other rows have it under
@@ -36,12 +37,21 @@ export function recogniseRoles(columns: PlannedColumn[], shards: Shard[]): RoleC
       return column ? { column, format } : []
     })
     if (!first) continue
-    choices[role] = [first.column.name]
-    for (const { column, format } of others) {
-      const sources = column.sources.map((source) => (typeof source === 'string' ? source : { ...source, format }))
-      if (column !== first.column && !shareARow(first.column.sources, sources, shards))
-        addSources(first.column, sources, column.sorts)
+    const sourcesOf = ({ column, format }: typeof first): Source[] =>
+      column.sources.map((source) => (typeof source === 'string' ? source : { ...source, format }))
+    const differing = others.filter(({ column }) => column !== first.column)
+    const clashing = differing.filter((other) => shareARow(first.column.sources, sourcesOf(other), shards))
+    // The first one's column means something else in another format, so the role gets a column of its own.
+    if (role !== 'id' && clashing.some(({ format }) => format !== first.format)) {
+      const all = [first, ...others]
+      const name = uniqueNamer(columns.map((column) => column.name))(`rollscope_${first.column.name}`)
+      const sorts = all.reduce((known, { column }) => known | column.sorts, 0)
+      choices[role] = [columns[columns.push(plannedColumn(name, all.flatMap(sourcesOf), sorts)) - 1]!.name]
+      continue
     }
+    choices[role] = [first.column.name]
+    for (const other of differing)
+      if (!clashing.includes(other)) addSources(first.column, sourcesOf(other), other.column.sorts)
   }
   const score = named(choices.score?.[0])
   if (score && holdsScores(score, shards)) Object.assign(score, { kind: 'number', numeric: false, isScoreText: true })

@@ -6,6 +6,7 @@ import { filesOf, parquetOf } from '../../testing/fixtures.ts'
 import { jsonLines, writeFiles } from '../../testing/format-fixtures.ts'
 import { openDataset, rowsOf } from '../../testing/node-database.ts'
 import { primeEpisode, PRODUCER_SETS } from '../../testing/producer-fixtures.ts'
+import { summarise } from '../analysis/summary.ts'
 
 const open = (name) => episodesOf(filesOf(PRODUCER_SETS[name].files))
 const rows = async (name) => rowsOf(await openDataset(filesOf(PRODUCER_SETS[name].files)))
@@ -125,4 +126,12 @@ test('a pair in Parquet is two episodes, and the chosen one keeps its id', async
     'p Four.',
     'p-rejected Five.',
   ])
+})
+
+test('in a folder of several formats, each episode has its own score', async () => {
+  const sets = ['verl', 'skyRl', 'trl', 'tau2'].map((name) => PRODUCER_SETS[name])
+  const { scored, meanScore } = await summarise(
+    await openDataset(filesOf(Object.assign({}, ...sets.map(({ files }) => files)))),
+  )
+  expect([scored, meanScore]).toEqual([9 + 2 + 2 + 1, (6 + 1 + 2 + 1) / 14])
 })
