@@ -7,7 +7,7 @@ import type { DatasetState } from '../dataset/state.ts'
 import { amend, currentLink, useLinkStore } from '../state/link-store.ts'
 import { rememberSource } from '../state/recent-sources.ts'
 import { tokenFor } from '../state/tokens.ts'
-import { rowKey } from '../table/table.ts'
+import { rowKey, withoutConversation } from '../table/table.ts'
 import { columnsNamedBy } from '../url/link.ts'
 import { parseLocalSource } from '../url/local-source.ts'
 
@@ -46,7 +46,7 @@ function followRows(): void {
 function bringInColumns(): void {
   const { session, phase } = useDataset.getState()
   const link = currentLink()
-  const { conversation: _conversation, prompt: _prompt, response: _response, ...roles } = link.roles
+  const roles = withoutConversation(link.roles)
   // What is too large to bring in is told of in the page, and never tried here.
   if (phase === 'settled') void session?.bringIn([...columnsNamedBy(link), ...Object.values(roles).flat()])
 }

@@ -1,3 +1,4 @@
+import { HEADERS as INSPECT_HEADERS } from '../formats/inspect/log.ts'
 import { blobSource } from '../io/blob-source.ts'
 import type { DataFile, FileVersion } from '../io/byte-source.ts'
 import type { FileAccess } from '../io/file-access.ts'
@@ -43,7 +44,7 @@ export class Archives {
       .map(([path, file]) => ({ path: path.replace(/^(\.?\/)+/, ''), file }))
       .filter(({ path }) => !isHidden(path))
     // An Inspect log may have been saved under this ending.
-    if (found.some(({ path }) => path === '_journal/start.json' || path === 'header.json')) return [archive]
+    if (found.some(({ path }) => INSPECT_HEADERS.includes(path))) return [archive]
 
     const [root = ''] = /^[^/]+\//.exec(found[0]?.path ?? '') ?? []
     const shared = found.every(({ path }) => path.startsWith(root)) ? root.length : 0

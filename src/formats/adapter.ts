@@ -72,3 +72,9 @@ export async function loadEpisode(table: RowTable, reader: EpisodeReader, row: n
 export function fieldNames(table: RowTable): string[] {
   return table.fields.map((field) => field.name)
 }
+
+export async function allRecords(table: RowTable): Promise<JsonObject[]> {
+  const records: JsonObject[] = []
+  for await (const record of table.scan(fieldNames(table))) records.push(record)
+  return records
+}

@@ -35,8 +35,8 @@ const PROBLEM_CHARACTERS = 48
 
 export function rolloutAdapter(format: RolloutFormat): Adapter {
   const { matches, roles, featured, traces } = format
-  const describe = async (record: JsonObject): Promise<JsonObject> => {
-    const [messages, own] = [format.messages(record), format.describe?.(record)]
+  const describe = async (record: JsonObject, messages = format.messages(record)): Promise<JsonObject> => {
+    const own = format.describe?.(record)
     const summary = summariseConversation(messages)
     return { ...summary, ...own, problem: asText(own?.problem) ?? (await problemOf(messages, summary.prompt_start)) }
   }
@@ -68,7 +68,8 @@ export function rolloutAdapter(format: RolloutFormat): Adapter {
           return [...digestColumns({ digests }), ...(await storedColumns(table, isWanted, traces))]
         },
         async toEpisode(record) {
-          const cells: JsonObject = { ...(await describe(record)), ...Object.fromEntries(placed), ...record }
+          const messages = format.messages(record)
+          const cells: JsonObject = { ...(await describe(record, messages)), ...Object.fromEntries(placed), ...record }
           const [problem, step, phase] = [cells.problem, cells[roles.step ?? ''], cells.phase].map(asText)
           const score = cells[roles.score ?? '']
           return {
@@ -78,7 +79,7 @@ export function rolloutAdapter(format: RolloutFormat): Adapter {
             score: roles.score ? (asNumber(typeof score === 'boolean' ? Number(score) : score) ?? null) : undefined,
             scoreNote: format.scoreNote,
             agents: [{ name: 'assistant' }],
-            ...readConversation(format.messages(record)),
+            ...readConversation(messages),
             submissions: [],
             warnings: [],
             ...format.more?.(record),

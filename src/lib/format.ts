@@ -42,3 +42,8 @@ export function formatSeconds(seconds: number): string {
 export function formatPercent(share: number): string {
   return Number.isNaN(share) ? MISSING : `${(100 * share).toFixed(1)}%`
 }
+
+/** From seconds since the epoch, to the whole second. */
+export function isoTime(seconds: number): string {
+  return new Date(1000 * seconds).toISOString().replace(/\.\d+Z/, 'Z')
+}

@@ -165,3 +165,8 @@ export function conversationChoiceOf(...layers: RoleChoices[]): ConversationChoi
   const [conversation, prompt, response] = CONVERSATION_ROLES.map((role) => latest?.[role]?.[0])
   return (conversation ?? response) === undefined ? undefined : { conversation, prompt, response }
 }
+
+export function withoutConversation(choices: RoleChoices): RoleChoices {
+  const { conversation: _conversation, prompt: _prompt, response: _response, ...others } = choices
+  return others
+}

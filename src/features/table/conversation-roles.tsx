@@ -4,7 +4,13 @@ import { currentSession } from '../../browser/dataset/current-dataset.ts'
 import type { Table } from '../../dataset/state.ts'
 import { sentencesOf, troubleOf } from '../../lib/user-error.ts'
 import { currentLink, navigate } from '../../state/link-store.ts'
-import { choicesOf, CONVERSATION_ROLES, conversationChoiceOf, type ConversationChoice } from '../../table/table.ts'
+import {
+  choicesOf,
+  CONVERSATION_ROLES,
+  conversationChoiceOf,
+  withoutConversation,
+  type ConversationChoice,
+} from '../../table/table.ts'
 
 const LABELS = { conversation: 'Conversation', prompt: 'Prompt', response: 'Response' }
 
@@ -21,7 +27,7 @@ export function ConversationRoles({ table, onUse }: { table: Table; onUse(): voi
   })
   const hasReply = choice !== undefined && parts?.some(({ kind }) => kind !== 'user' && kind !== 'system')
   const apply = (): void => {
-    const { conversation: _conversation, prompt: _prompt, response: _response, ...others } = currentLink().roles
+    const others = withoutConversation(currentLink().roles)
     navigate({ roles: { ...others, ...choicesOf(typed) }, table: undefined, place: undefined, episode: undefined })
     onUse()
   }

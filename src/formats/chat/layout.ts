@@ -35,8 +35,9 @@ function choose(names: string[], holdsMessages: (name: string) => boolean): Layo
 
 /** A template's text with no reply in it is a question. */
 function holdsConversation(cell: unknown): boolean {
-  const list = wholeConversation(cell)
-  return isConversation(list) && (Array.isArray(unwrapJson(cell)) || list.some((one) => speakerOf(one) === 'assistant'))
+  const value = unwrapJson(cell)
+  const list = wholeConversation(value)
+  return isConversation(list) && (Array.isArray(value) || list.some((one) => speakerOf(one) === 'assistant'))
 }
 
 export function layoutOfRecord(record: JsonObject): Layout | undefined {

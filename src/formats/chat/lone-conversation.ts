@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../lib/json.ts'
 import type { RowTable } from '../../table/table.ts'
-import { fieldNames } from '../adapter.ts'
+import { allRecords, fieldNames } from '../adapter.ts'
 import { hasMessageFields } from '../messages/message.ts'
 
 const MOST_BYTES = 100_000_000
@@ -13,7 +13,5 @@ export async function messagesOfFile(table: RowTable): Promise<JsonObject[] | un
   if (!hasMessageFields(names) || bytes > MOST_BYTES) return undefined
   const ids = await table.readColumns(names.filter((name) => MANY_CONVERSATIONS.test(name)))
   if (ids.some((values) => new Set(values).size > 1)) return undefined
-  const messages: JsonObject[] = []
-  for await (const message of table.scan(names)) messages.push(message)
-  return messages
+  return allRecords(table)
 }

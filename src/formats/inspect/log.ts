@@ -7,7 +7,7 @@ import { fieldNames, type Packed, type Unpacked } from '../adapter.ts'
 
 const SAMPLE_MEMBER = /^samples\/.+\.json$/
 /** A log that is still being written has only the second. */
-const HEADERS = ['header.json', '_journal/start.json']
+export const HEADERS = ['header.json', '_journal/start.json']
 /** Past this, the table comes from the log's summaries, which don't count turns. */
 const FULLY_READ_BYTES = 20_000_000
 const READ_AT_ONCE = 8

@@ -111,10 +111,10 @@ export function isTurn({ speaker, notes }: Pick<Utterance, 'speaker' | 'notes'>)
 /** Quick enough to count the turns of every line of a large file. */
 export function utterancesOf(stored: unknown[]): Utterance[] {
   const all: Utterance[] = []
-  for (const entry of stored) {
+  for (const entry of stored.map(unwrapJson)) {
     for (const record of translate('message', recordOf(entry))) {
       const [speaker, last] = [speakerOf(record), all.at(-1)]
-      const notes = { raw: [unwrapJson(entry)], ...notesOf(entry) }
+      const notes = { raw: [entry], ...notesOf(entry) }
       const goesOn =
         speaker === 'assistant' &&
         last?.speaker === speaker &&

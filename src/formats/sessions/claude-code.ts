@@ -10,7 +10,7 @@ const NO_MODEL = '<synthetic>'
 export const claudeCode = sessionAdapter({
   format: 'Claude Code',
   key: 'claude_code_lines',
-  isLog: (has) => ['type', 'sessionId', 'uuid', 'parentUuid'].every(has),
+  fields: ['type', 'sessionId', 'uuid', 'parentUuid'],
   subAgentFolder: (path) => `${folderOf(path)}${stemOf(path)}/subagents/`,
   read,
 })

@@ -8,7 +8,8 @@ const INJECTED = /^\s*(<(environment_context|user_instructions|turn_aborted)>|# 
 export const codex = sessionAdapter({
   format: 'Codex',
   key: 'codex_lines',
-  isLog: (has, first) => has('payload') && first.type === 'session_meta',
+  fields: ['type', 'payload'],
+  isHeader: (first) => first.type === 'session_meta',
   read,
 })
 

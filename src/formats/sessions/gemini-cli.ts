@@ -8,7 +8,8 @@ import { sessionAdapter, type Session } from './session-adapter.ts'
 export const geminiCli = sessionAdapter({
   format: 'Gemini CLI',
   key: 'gemini_cli_lines',
-  isLog: (_has, first) => first.sessionId != null && first.projectHash != null,
+  fields: ['sessionId', 'projectHash'],
+  isHeader: (first) => first.sessionId != null && first.projectHash != null,
   subAgentFolder: (path, { sessionId }) => `${folderOf(path)}${asText(sessionId)}/`,
   read,
 })

@@ -14,7 +14,7 @@ const KEY = 'openhands_events'
 export const openHandsSdk = sessionAdapter({
   format: 'OpenHands SDK',
   key: KEY,
-  isLog: () => false,
+
   read,
   gather: async (folder) =>
     folder.named(STATE).flatMap((path) => {

@@ -6,7 +6,8 @@ import { sessionAdapter, type Session } from './session-adapter.ts'
 export const pi = sessionAdapter({
   format: 'Pi',
   key: 'pi_lines',
-  isLog: (has, first) => has('message') && first.type === 'session' && first.cwd != null && first.timestamp != null,
+  fields: ['type', 'cwd', 'message'],
+  isHeader: (first) => first.type === 'session' && first.cwd != null && first.timestamp != null,
   read,
 })
 
@@ -14,7 +15,8 @@ export const pi = sessionAdapter({
 export const hubSession = sessionAdapter({
   format: 'session trace',
   key: 'session_trace_lines',
-  isLog: (_has, first) => first.type === 'session' && first.harness != null,
+  fields: ['type', 'harness'],
+  isHeader: (first) => first.type === 'session' && first.harness != null,
   read,
 })
 

@@ -1,8 +1,9 @@
 import type { JsonObject } from '../../lib/json.ts'
+import { isoTime } from '../../lib/format.ts'
 import { asList, asObject, asSeconds, asText, sumOf } from '../../lib/loose.ts'
 import { troubleOf, type Trouble } from '../../lib/user-error.ts'
 import { recordsOf } from '../../table/records.ts'
-import { fieldNames, type Adapter } from '../adapter.ts'
+import { allRecords, fieldNames, type Adapter } from '../adapter.ts'
 import { documentAdapter } from '../document-adapter.ts'
 import { openingOf, readConversation } from '../messages/conversation.ts'
 import { withOtherAgents, type Transcript } from '../messages/transcript.ts'
@@ -29,13 +30,23 @@ export interface SessionFormat extends Pick<Adapter, 'gather'> {
   format: string
   /** Under which an episode's record has the events. Bundles hold it, so it must never change. */
   key: string
-  isLog(has: (key: string) => boolean, first: JsonObject): boolean
+  /** Those that its file has. Absent where a session is a folder. */
+  fields?: string[]
+  isHeader?(first: JsonObject): boolean
   read(events: JsonObject[]): Session
   /** With its closing slash. */
   subAgentFolder?(path: string, first: JsonObject): string
 }
 
-export function sessionAdapter({ format, key, isLog, read, subAgentFolder, gather }: SessionFormat): Adapter {
+export function sessionAdapter({
+  format,
+  key,
+  fields,
+  isHeader,
+  read,
+  subAgentFolder,
+  gather,
+}: SessionFormat): Adapter {
   const open = (record: JsonObject): { main: Session; all: Session[]; transcript: Transcript } => {
     const all = [record[key], ...asList(record.sub_agents)].map((events) => read(asList(events).map(asObject)))
     const [first, ...others] = all.map(({ name, messages }) => ({ name, ...readConversation(messages) }))
@@ -69,12 +80,10 @@ export function sessionAdapter({ format, key, isLog, read, subAgentFolder, gathe
     gather,
 
     async unpack({ path, table }, folder) {
-      if (!table?.rowCount) return undefined
-      const names = fieldNames(table)
-      const first = names.length > 0 ? await table.readRow(0, names) : {}
-      if (!isLog((name) => names.includes(name), first)) return undefined
-      const events: JsonObject[] = []
-      for await (const event of table.scan(names)) events.push(event)
+      if (!table?.rowCount || !fields?.every((name) => fieldNames(table).includes(name))) return undefined
+      const first = await table.readRow(0, fieldNames(table))
+      if (isHeader && !isHeader(first)) return undefined
+      const events = await allRecords(table)
 
       const claims = subAgentFolder
         ? folder.under(subAgentFolder(path, first)).filter((own) => /\.jsonl?$/.test(own))
@@ -102,7 +111,7 @@ export function sessionAdapter({ format, key, isLog, read, subAgentFolder, gathe
         session_id: main.id,
         project: main.project,
         prompt_start: asked && openingOf(asked.text),
-        started_at: started && new Date(1000 * started).toISOString().replace(/\.\d+Z/, 'Z'),
+        started_at: started && isoTime(started),
         model: main.model,
         n_turns: turns.length,
         input_tokens: main.totals?.input ?? sumOf(turns.map(({ promptTokens }) => promptTokens)),

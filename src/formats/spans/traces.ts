@@ -1,3 +1,4 @@
+import { isoTime } from '../../lib/format.ts'
 import { groupBy } from '../../lib/group-by.ts'
 import type { JsonObject } from '../../lib/json.ts'
 import { asList, asObject, sumOf } from '../../lib/loose.ts'
@@ -34,7 +35,7 @@ export const spanTraces = documentAdapter({
     return {
       trace_id: id,
       prompt_start: openingOf(prompt.findLast(({ kind }) => kind === 'user')?.text ?? ''),
-      started_at: start > 0 && start < 1e11 ? new Date(1000 * start).toISOString().replace(/\.\d+Z/, 'Z') : undefined,
+      started_at: start > 0 && start < 1e11 ? isoTime(start) : undefined,
       agent: agents[0]!.name,
       model: spans.map(modelOf).find(Boolean),
       n_turns: turns.length,

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../lib/json.ts'
 import { asList, asNumber, asObject, asSeconds, asText } from '../../lib/loose.ts'
 import { folderOf } from '../../lib/paths.ts'
 import { recordsOf } from '../../table/records.ts'
-import { fieldNames } from '../adapter.ts'
+import { allRecords, fieldNames } from '../adapter.ts'
 import { noted } from '../messages/message.ts'
 import { rolloutAdapter } from '../rollout-adapter.ts'
 
@@ -49,8 +49,7 @@ export const openHands = rolloutAdapter({
   async unpack({ table }) {
     const names = table ? fieldNames(table) : []
     if (!['action', 'args', 'source', 'timestamp'].every((name) => names.includes(name))) return undefined
-    const history: JsonObject[] = []
-    for await (const event of table!.scan(names)) history.push(event)
+    const history = await allRecords(table!)
     return { records: recordsOf([{ history, instruction: null, is_export: true }]), isSelfContained: true }
   },
 
