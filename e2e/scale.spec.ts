@@ -19,12 +19,17 @@ test('the last of 63,000 lines replays with its score and problem', async ({ app
 
 const stepFiles = (count) => filesOf(count, (step) => [[`step_${step}.jsonl`, jsonLines(chats(step, 1, { step }))]])
 
-test('5,000 trials and 2,500 files of lines are exported', ({ folderOf }) => {
+test('5,000 trials and 2,500 files of lines are searched and exported', ({ folderOf }) => {
   const trials = filesOf(5000, (index) => [
     [`t__${index}/result.json`, JSON.stringify({ trial_name: `t__${index}`, task_name: 't', verifier_result: null })],
     [`t__${index}/agent/trajectory.json`, JSON.stringify(chat(`e${index}`).messages)],
   ])
-  const { stdout, status } = rollscope('export', folderOf({ ...trials, ...stepFiles(2500) }))
+  const folder = folderOf({ ...trials, ...stepFiles(2500) })
+  expect(rollscope('search', 'is e4999.', folder)).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^t__4999\t/),
+  })
+  const { stdout, status } = rollscope('export', folder)
   expect([status, stdout.trim().split('\n').length]).toEqual([0, 7500])
 })
 
